@@ -1,0 +1,16 @@
+/* Smoothing of [..., H, W] images. */
+#ifndef TERCET_C_BLUR_H
+#define TERCET_C_BLUR_H
+
+#include "tercet/c/array.h"
+
+TERCET_BEGIN_DECLARATIONS
+
+/* Takes a float dtype or uint8 (rounded). The kernel reaches about 4 sigma each way, as OpenCV's
+ * does for floats, and borders mirror about the edge pixel. sigma runs from 0 (no blur) to 4096. */
+TERCET_API tercet_status tercet_gaussian_blur(const tercet_array* x, double sigma,
+                                              tercet_array** result);
+
+TERCET_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,24 @@
+/* Tercet's C ABI. Valid C99.
+ *
+ * - A function that can fail returns a tercet_status. After a failure, tercet_last_error() names
+ *   the cause and no output has been written.
+ * - An array, stream or feature set that comes back through an output pointer belongs to the
+ *   caller, who releases it. Inputs are only borrowed.
+ * - Options travel in a struct that starts with its own size, so that it can grow. Fill one with
+ *   its init function and change what you need, or pass NULL for the defaults.
+ * - Any thread may call any function. */
+#ifndef TERCET_C_TERCET_H
+#define TERCET_C_TERCET_H
+
+#include "tercet/c/array.h"
+#include "tercet/c/base.h"
+#include "tercet/c/blur.h"
+#include "tercet/c/device.h"
+#include "tercet/c/pool.h"
+#include "tercet/c/roi.h"
+#include "tercet/c/sample.h"
+#include "tercet/c/sift.h"
+#include "tercet/c/unwrap.h"
+#include "tercet/c/view.h"
+
+#endif

@@ -1,0 +1,33 @@
+// Shapes, and the sizes of windows and their padding.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tercet/c/base.h"
+
+namespace tercet {
+
+using Shape = std::vector<std::int64_t>;
+
+/// One integer for both axes, or {height, width}.
+struct Size2 : tercet_size2 {
+  constexpr Size2(std::int64_t both) : tercet_size2{both, both} {}
+  constexpr Size2(std::int64_t rows, std::int64_t columns) : tercet_size2{rows, columns} {}
+};
+
+/// One integer for all sides, {vertical, horizontal}, or {{top, bottom}, {left, right}}.
+struct Padding : tercet_padding {
+  struct Ends {
+    constexpr Ends(std::int64_t both) : before(both), after(both) {}
+    constexpr Ends(std::int64_t first, std::int64_t last) : before(first), after(last) {}
+
+    std::int64_t before, after;
+  };
+
+  constexpr Padding(std::int64_t all) : tercet_padding{all, all, all, all} {}
+  constexpr Padding(Ends vertical, Ends horizontal)
+      : tercet_padding{vertical.before, vertical.after, horizontal.before, horizontal.after} {}
+};
+
+}  // namespace tercet
