@@ -1,0 +1,63 @@
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+# The library and its modules share C++ types, so each side records which headers it saw.
+file(GLOB interface_headers CONFIGURE_DEPENDS base/*.hpp backend/*.hpp backend/portable/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${interface_headers})
+set(digest ${PROJECT_VERSION})
+foreach(header IN LISTS interface_headers)
+  file(SHA1 ${header} header_digest)
+  string(SHA1 digest "${digest}${header_digest}")
+endforeach()
+file(CONFIGURE OUTPUT generated/interface_digest.hpp CONTENT
+  "#pragma once\ninline constexpr const char* kInterfaceDigest = \"${digest}\";\n")
+
+add_library(tercet_headers INTERFACE)
+target_include_directories(tercet_headers INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# Exports only what starts with tercet_, stays loaded once loaded, and is installed.
+function(tercet_seal target)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:-z,nodelete)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+  target_link_libraries(${target} PRIVATE tercet_headers)
+  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endfunction()
+
+add_library(tercet SHARED
+  api/array.cpp
+  api/base.cpp
+  api/blur.cpp
+  api/boundary.cpp
+  api/device.cpp
+  api/pool.cpp
+  api/roi.cpp
+  api/sample.cpp
+  api/sift.cpp
+  api/unwrap.cpp
+  api/view.cpp
+  core/array.cpp
+  core/device.cpp
+  core/layout.cpp
+  core/memory_pool.cpp
+  core/module.cpp
+  core/registry.cpp
+  core/stream.cpp
+  ops/blur.cpp
+  ops/checks.cpp
+  ops/copy.cpp
+  ops/pool.cpp
+  ops/roi.cpp
+  ops/sample.cpp
+  ops/sift.cpp
+  ops/unwrap.cpp
+  ops/window.cpp)
+add_library(Tercet::tercet ALIAS tercet)
+set_target_properties(tercet PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(tercet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(tercet PRIVATE tercet_cpu fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+tercet_seal(tercet)
+
+add_subdirectory(backend/cpu)

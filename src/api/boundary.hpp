@@ -1,0 +1,126 @@
+// What every C entry point does: turn handles into objects, and exceptions into a status.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "core/array.hpp"
+#include "core/fail.hpp"
+#include "ops/checks.hpp"
+#include "tercet/c/array.h"
+
+namespace tercet::impl {
+
+template <class Value>
+struct Counted {
+  explicit Counted(Value held) : value(std::move(held)) {}
+
+  Value value;
+  std::atomic<std::int64_t> references = 1;
+};
+
+}  // namespace tercet::impl
+
+struct tercet_array : tercet::impl::Counted<tercet::impl::Array> {
+  using Counted::Counted;
+};
+
+namespace tercet::impl {
+
+template <class Handle>
+void retain(Handle* handle) {
+  if (handle != nullptr) handle->references.fetch_add(1, std::memory_order_relaxed);
+}
+
+template <class Handle>
+void release(Handle* handle) {
+  if (handle != nullptr && handle->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    delete handle;
+  }
+}
+
+// Records the exception in flight as this thread's last error.
+tercet_status report_failure(const char* function) noexcept;
+
+template <class Body>
+tercet_status guard(const char* function, Body&& body) noexcept {
+  try {
+    body();
+    return TERCET_OK;
+  } catch (...) {
+    return report_failure(function);
+  }
+}
+
+template <class T>
+T& required(const char* name, T* pointer) {
+  if (pointer == nullptr) fail(Fault::value, "{} is null", name);
+  return *pointer;
+}
+
+inline const Array& array_of(const char* name, const tercet_array* handle) {
+  return required(name, handle).value;
+}
+
+// NULL is the default device.
+Device& device_of(const tercet_device* handle);
+const tercet_device* handle_of(Device& device);
+
+DType dtype_of(tercet_dtype dtype);
+Dims dims_of(const char* name, const std::int64_t* values, std::int32_t count);
+inline Size2 size_of(tercet_size2 size) { return {size.height, size.width}; }
+
+// The whole of an entry point whose body returns an array.
+template <class Body>
+tercet_status return_array(const char* function, tercet_array** result, Body&& body) noexcept {
+  return guard(function, [&] {
+    tercet_array*& output = required("the output pointer", result);
+    output = new tercet_array(body());
+  });
+}
+
+// The same, for a body that returns a pair.
+template <class Body>
+tercet_status return_arrays(const char* function, tercet_array** first, tercet_array** second,
+                            Body&& body) noexcept {
+  return guard(function, [&] {
+    tercet_array*& first_output = required("the first output pointer", first);
+    tercet_array*& second_output = required("the second output pointer", second);
+    auto arrays = body();
+    auto held = std::make_unique<tercet_array>(std::move(arrays.first));
+    second_output = new tercet_array(std::move(arrays.second));
+    first_output = held.release();
+  });
+}
+
+// A struct of the ABI starts with its size. Until one grows, a smaller size is always a mistake; a
+// larger one comes from a program built against a newer Tercet.
+void check_struct_size(std::size_t given, std::size_t known);
+
+template <class Options>
+Options options_of(const Options* given, const Options& defaults) {
+  if (given == nullptr) return defaults;
+  check_struct_size(given->struct_size, sizeof(Options));
+  return *given;
+}
+
+template <class Options>
+tercet_status init_options(const char* function, Options* options, std::size_t size,
+                           const Options& defaults) noexcept {
+  return guard(function, [&] {
+    check_struct_size(size, sizeof(Options));
+    required("options", options) = defaults;
+  });
+}
+
+// Fills in a struct whose size the caller has set.
+template <class Info>
+void write_info(Info* target, Info info) {
+  info.struct_size = required("the output pointer", target).struct_size;
+  check_struct_size(info.struct_size, sizeof(Info));
+  *target = info;
+}
+
+}  // namespace tercet::impl

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "backend/launch.hpp"
+
+namespace tercet::impl {
+
+struct BlurKernels : Interface {
+  virtual ~BlurKernels() = default;
+
+  // Filters [planes, H, W] of a pixel dtype with a symmetric kernel, given from its centre outward.
+  // So that all backends give the same bits, the vertical pass comes first, and each pass is
+  //   sum = w[0] * x[0];  for k = 1, 2, ...:  sum = fma(w[k], x[-k] + x[k], sum).
+  virtual void blur(Launch& launch, const View& source, const View& target,
+                    std::span<const double> weights) const = 0;
+};
+
+}  // namespace tercet::impl

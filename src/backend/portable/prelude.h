@@ -1,0 +1,99 @@
+// The headers in this folder compile as C++, CUDA and OpenCL C. They hold the structs that kernels
+// take and the arithmetic for one element, so that no backend can disagree about either. How work
+// is laid out stays in each backend's own kernels.
+//
+// TERCET_FUNCTION starts a function. TERCET_REAL_FUNCTION starts one that computes in `Real`: a
+// template parameter in C++, and a typedef that each program sets in OpenCL.
+#pragma once
+
+#ifdef __OPENCL_C_VERSION__
+
+#pragma OPENCL FP_CONTRACT OFF
+
+typedef int int32_t;
+typedef long int64_t;
+typedef uchar uint8_t;
+typedef ushort uint16_t;
+typedef uint uint32_t;
+typedef ulong uint64_t;
+
+#define TERCET_NAMESPACE_BEGIN
+#define TERCET_NAMESPACE_END
+#define TERCET_FUNCTION static inline
+#define TERCET_REAL_FUNCTION static inline
+#define TERCET_STRUCT(name) \
+  typedef struct name name; \
+  struct name
+#define TERCET_GLOBAL global
+#define TERCET_LOCAL local
+
+TERCET_FUNCTION uint32_t float_bits(float value) { return as_uint(value); }
+TERCET_FUNCTION float bits_float(uint32_t bits) { return as_float(bits); }
+
+#else
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#define TERCET_NAMESPACE_BEGIN namespace tercet::impl {
+#define TERCET_NAMESPACE_END }
+#ifdef __CUDACC__
+#define TERCET_FUNCTION __host__ __device__ __forceinline__
+#else
+// Inlining lets these take the instruction set of the kernel that calls them.
+#define TERCET_FUNCTION inline __attribute__((always_inline))
+#endif
+#define TERCET_REAL_FUNCTION \
+  template <class Real>      \
+  TERCET_FUNCTION
+#define TERCET_STRUCT(name) struct name
+#define TERCET_GLOBAL
+#define TERCET_LOCAL
+
+TERCET_NAMESPACE_BEGIN
+
+// OpenCL C has these built in, overloaded for float and double.
+using std::ceil;
+using std::fabs;
+using std::floor;
+using std::fma;
+using std::rint;
+using std::round;
+using std::sqrt;
+
+TERCET_FUNCTION uint32_t mul_hi(uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(a, b);
+#else
+  return (uint32_t)(((uint64_t)a * b) >> 32);
+#endif
+}
+
+TERCET_FUNCTION uint32_t float_bits(float value) {
+  uint32_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+TERCET_FUNCTION float bits_float(uint32_t bits) {
+  float value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+TERCET_NAMESPACE_END
+
+#endif
+
+TERCET_NAMESPACE_BEGIN
+
+TERCET_FUNCTION int least(int a, int b) { return a < b ? a : b; }
+TERCET_FUNCTION int greatest(int a, int b) { return a > b ? a : b; }
+TERCET_FUNCTION int clamped(int value, int low, int high) {
+  return least(greatest(value, low), high);
+}
+
+TERCET_REAL_FUNCTION bool is_finite(Real value) { return fabs(value) < (Real)INFINITY; }
+
+TERCET_NAMESPACE_END

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+
+#include "backend/launch.hpp"
+#include "backend/portable/sift_types.h"
+
+namespace tercet::impl {
+
+// Gaussian levels in one float32 buffer. Differences are taken on the fly and never stored.
+struct PyramidView {
+  View levels;
+  SiftPyramid layout;
+};
+
+// Records in device memory, appended in any order. The count goes on past the capacity, so that the
+// driver can see an overflow; a stage reads only the records that were stored.
+struct ListView {
+  View records;  // int32 [capacity, words in a record]
+  View count;    // uint32 [1]
+
+  int capacity() const { return static_cast<int>(records.shape[0]); }
+};
+
+struct FeatureViews {
+  View xy, scale, angle, response, descriptors;
+};
+
+// The stages of SIFT. Their arithmetic is that of backend/portable/sift_*.h, to the bit.
+struct SiftKernels : Interface {
+  virtual ~SiftKernels() = default;
+
+  // Takes a uint8, uint16 or float32 image to float32 grey, at the same size or twice it.
+  virtual void prepare(Launch& launch, const View& image, const View& gray,
+                       const SiftInput& input) const = 0;
+
+  // Appends a SiftSite for each extremum.
+  virtual void find_extrema(Launch& launch, const PyramidView& pyramid,
+                            const ListView& sites) const = 0;
+
+  // Appends a SiftKeypoint for each site that survives and is the first to set its bit in
+  // `claims`, which has a cleared bit for each pixel of the pyramid.
+  virtual void refine(Launch& launch, const PyramidView& pyramid, const ListView& sites,
+                      const View& claims, const ListView& keypoints) const = 0;
+
+  // Appends a copy of each keypoint for each of its angles.
+  virtual void orient(Launch& launch, const PyramidView& pyramid, const ListView& keypoints,
+                      const ListView& oriented) const = 0;
+
+  // Sorts records by sift_precedes.
+  virtual void sort(Launch& launch, const View& keypoints) const = 0;
+
+  virtual void describe(Launch& launch, const PyramidView& pyramid, const View& keypoints,
+                        const FeatureViews& features) const = 0;
+};
+
+}  // namespace tercet::impl

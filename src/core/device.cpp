@@ -1,0 +1,134 @@
+#include "core/device.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include "core/fail.hpp"
+
+namespace tercet::impl {
+namespace {
+
+constexpr std::int64_t kMebibyte = 1 << 20;
+
+// How many forks lie between this process and the one that first asked.
+int fork_count() {
+  static std::atomic<int> count = 0;
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++count; });
+  return count.load(std::memory_order_relaxed);
+}
+
+std::int64_t cache_limit(const Hardware& hardware) {
+  const char* setting = std::getenv("TERCET_MEMORY_CACHE_MB");
+  if (setting == nullptr || *setting == '\0') {
+    return std::min(hardware.total_memory / 4, 4096 * kMebibyte);
+  }
+  const std::string_view text = setting;
+  std::uint32_t mebibytes = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mebibytes);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    fail(Fault::value, "TERCET_MEMORY_CACHE_MB is '{}', but must be a whole number", text);
+  }
+  return mebibytes * kMebibyte;
+}
+
+}  // namespace
+
+Device::Device(const char* backend, int index, std::unique_ptr<Driver> driver)
+    : backend_(backend),
+      index_(index),
+      is_host_(std::string_view(backend) == "cpu"),
+      id_(is_host_ ? backend : fmt::format("{}:{}", backend, index)),
+      forks_at_birth_(fork_count()),
+      driver_(std::move(driver)),
+      hardware_(driver_->hardware()),
+      kernels_(driver_->kernels()),
+      pool_(*driver_, cache_limit(hardware_)) {
+  if (is_host_) prepare_host_for_forks();
+}
+
+// The host goes on working in a forked child, so no other thread may hold its locks at that moment.
+void Device::prepare_host_for_forks() {
+  static Device* const host = this;
+  default_stream();
+  const auto lock = [] { std::lock(host->pool_.mutex(), host->streams_mutex_); };
+  const auto unlock = [] {
+    host->pool_.mutex().unlock();
+    host->streams_mutex_.unlock();
+  };
+  pthread_atfork(lock, unlock, unlock);
+}
+
+bool Device::is_lost_to_fork() const { return !is_host_ && fork_count() != forks_at_birth_; }
+
+void Device::check_usable() const {
+  if (is_lost_to_fork()) {
+    fail(Fault::runtime,
+         "{} cannot be used after a fork, because the parent process had loaded its backend; start "
+         "workers by spawning them, or fork first",
+         id_);
+  }
+}
+
+void Device::check_supports(DType dtype) const {
+  if ((dtype == DType::float64 || dtype == DType::complex128) && !hardware_.has_float64) {
+    fail(Fault::type, "{} ({}) does not support {}", id_, hardware_.name, dtype);
+  }
+}
+
+const std::shared_ptr<Stream>& Device::default_stream() {
+  check_usable();
+  std::call_once(default_stream_made_, [this] { default_stream_ = make_stream(); });
+  return default_stream_;
+}
+
+std::shared_ptr<Stream> Device::make_stream() {
+  check_usable();
+  auto stream = std::make_shared<Stream>(*this, driver_->make_queue());
+  const std::scoped_lock lock(streams_mutex_);
+  std::erase_if(streams_, [](const std::weak_ptr<Stream>& known) { return known.expired(); });
+  streams_.push_back(stream);
+  return stream;
+}
+
+void Device::synchronize() {
+  check_usable();
+  std::unique_lock lock(streams_mutex_);
+  const std::vector<std::weak_ptr<Stream>> streams = streams_;
+  lock.unlock();
+  for (const std::weak_ptr<Stream>& known : streams) {
+    if (const std::shared_ptr<Stream> stream = known.lock()) stream->queue().synchronize();
+  }
+}
+
+Block Device::allocate(std::int64_t bytes) {
+  // The host would grant this, and then kill the process for touching it.
+  if (bytes > hardware_.total_memory) {
+    fail(Fault::memory, "{} bytes are needed, but {} has only {}", bytes, id_,
+         hardware_.total_memory);
+  }
+  const std::shared_ptr<Stream> stream = current_stream(*this);
+  check_usable();
+  try {
+    return pool_.take(bytes, *stream);
+  } catch (const Error& error) {
+    fail(error.fault(), "cannot allocate {} bytes on {}, where arrays hold {}: {}", bytes, id_,
+         memory_usage().in_use, error.what());
+  }
+}
+
+void Device::release(Block block) noexcept {
+  if (!is_lost_to_fork()) pool_.give_back(std::move(block));
+}
+
+void Device::empty_cache() {
+  check_usable();
+  pool_.empty_cache();
+}
+
+}  // namespace tercet::impl

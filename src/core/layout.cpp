@@ -1,0 +1,153 @@
+#include "core/layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/fail.hpp"
+
+namespace tercet::impl {
+namespace {
+
+// Leaves room to count bytes of the widest dtype, and to round them up.
+constexpr std::int64_t kMaxElements = std::int64_t{1} << 58;
+
+// Zero extents are passed over, so that every partial product and stride is safe too.
+void check_shape(const Dims& shape) {
+  std::int64_t elements = 1;
+  for (const std::int64_t extent : shape) {
+    if (extent < 0) fail(Fault::value, "the shape {} has a negative extent", shape);
+    if (extent > kMaxElements / elements) {
+      fail(Fault::value, "the shape {} is too large: the limit is 2^58 elements", shape);
+    }
+    elements *= std::max<std::int64_t>(extent, 1);
+  }
+}
+
+int checked_axis(std::int64_t axis, int rank) {
+  if (axis < -rank || axis >= rank) {
+    fail(Fault::index, "axis {} is out of range for {} dimensions", axis, rank);
+  }
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+}  // namespace
+
+Layout Layout::row_major(const Dims& shape, std::int64_t offset) {
+  check_shape(shape);
+  Layout layout{shape, shape, offset};
+  std::int64_t stride = 1;
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    layout.strides[axis] = stride;
+    stride *= std::max<std::int64_t>(shape[axis], 1);
+  }
+  return layout;
+}
+
+bool Layout::is_contiguous() const {
+  if (shape.product() == 0) return true;
+  std::int64_t expected = 1;
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    if (shape[axis] != 1 && strides[axis] != expected) return false;
+    expected *= shape[axis];
+  }
+  return true;
+}
+
+bool Layout::is_broadcast() const {
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] > 1 && strides[axis] == 0) return true;
+  }
+  return false;
+}
+
+std::optional<Layout> Layout::reshaped(const Dims& new_shape) const {
+  Layout result = row_major(new_shape, offset);
+  if (is_contiguous()) return result;
+
+  // From the last axis on, each new axis takes a factor out of a run of evenly spaced elements. The
+  // run grows by the old axes that continue it.
+  int old_axis = shape.rank() - 1;
+  std::int64_t run = 1;
+  std::int64_t stride = 1;
+  for (int axis = new_shape.rank() - 1; axis >= 0; --axis) {
+    for (; run % new_shape[axis] != 0; --old_axis) {
+      if (shape[old_axis] == 1) continue;
+      if (run == 1) stride = strides[old_axis];
+      if (strides[old_axis] != stride * run) return std::nullopt;
+      run *= shape[old_axis];
+    }
+    result.strides[axis] = stride;
+    stride *= new_shape[axis];
+    run /= new_shape[axis];
+  }
+  return result;
+}
+
+Layout Layout::permuted(const Dims& axes) const {
+  if (axes.rank() != shape.rank()) {
+    fail(Fault::value, "a {} array needs {} axes, not {}", shape, shape.rank(), axes.rank());
+  }
+  Layout result = *this;
+  std::array<bool, kMaxRank> taken{};
+  for (int position = 0; position < axes.rank(); ++position) {
+    const int axis = checked_axis(axes[position], shape.rank());
+    if (std::exchange(taken[axis], true)) fail(Fault::value, "axis {} is given twice", axis);
+    result.shape[position] = shape[axis];
+    result.strides[position] = strides[axis];
+  }
+  return result;
+}
+
+Layout Layout::broadcast(const Dims& new_shape) const {
+  check_shape(new_shape);
+  bool fits = new_shape.rank() >= shape.rank();
+  Layout result{new_shape, new_shape, offset};
+  for (int axis = -1; axis >= -new_shape.rank(); --axis) {
+    const bool repeats = axis < -shape.rank() || shape[axis] == 1;
+    fits = fits && (repeats || shape[axis] == new_shape[axis]);
+    result.strides[axis] = repeats ? 0 : strides[axis];
+  }
+  if (!fits) fail(Fault::value, "a {} array does not broadcast to {}", shape, new_shape);
+  return result;
+}
+
+Layout Layout::sliced(std::int64_t axis, std::optional<std::int64_t> start,
+                      std::optional<std::int64_t> stop, std::int64_t step) const {
+  const int at = checked_axis(axis, shape.rank());
+  if (step == 0) fail(Fault::value, "step must not be 0");
+  const std::int64_t extent = shape[at];
+  const std::int64_t low = step > 0 ? 0 : -1;
+  const std::int64_t high = low + extent;
+  const auto resolve = [&](std::optional<std::int64_t> bound, std::int64_t otherwise) {
+    return bound ? std::clamp(*bound < 0 ? *bound + extent : *bound, low, high) : otherwise;
+  };
+  const std::int64_t first = resolve(start, step > 0 ? low : high);
+  const std::int64_t distance = resolve(stop, step > 0 ? high : low) - first;
+
+  Layout result = *this;
+  const bool is_empty = step > 0 ? distance <= 0 : distance >= 0;
+  result.shape[at] = is_empty ? 0 : (distance - (step > 0 ? 1 : -1)) / step + 1;
+  if (!is_empty) result.offset += first * strides[at];
+  if (result.shape[at] > 1) result.strides[at] *= step;
+  return result;
+}
+
+Dims infer_shape(const Dims& from, Dims wanted) {
+  const Dims given = wanted;
+  const auto unknown = static_cast<int>(std::ranges::find(given, -1) - given.begin());
+  if (std::ranges::count(given, -1) > 1) fail(Fault::value, "only one extent may be -1");
+  if (unknown < given.rank()) wanted[unknown] = 1;
+  check_shape(wanted);
+  if (unknown < given.rank()) {
+    if (wanted.product() == 0) fail(Fault::value, "-1 in the shape {} is ambiguous", given);
+    wanted[unknown] = from.product() / wanted.product();
+  }
+  if (wanted.product() != from.product()) {
+    fail(Fault::value, "the {} elements of a {} array do not fill the shape {}", from.product(),
+         from, given);
+  }
+  return wanted;
+}
+
+}  // namespace tercet::impl

@@ -1,0 +1,38 @@
+// Shapes and strides: which elements of a buffer an array shows.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/dims.hpp"
+
+namespace tercet::impl {
+
+struct Layout {
+  Dims shape;
+  Dims strides;
+  std::int64_t offset = 0;
+
+  // Refuses negative extents, and sizes whose bytes could overflow.
+  static Layout row_major(const Dims& shape, std::int64_t offset = 0);
+
+  bool is_contiguous() const;
+
+  // Whether several positions show one element.
+  bool is_broadcast() const;
+
+  // Empty if no strides give this shape, which has as many elements.
+  std::optional<Layout> reshaped(const Dims& new_shape) const;
+
+  Layout permuted(const Dims& axes) const;
+  Layout broadcast(const Dims& new_shape) const;
+
+  // Python's start:stop:step.
+  Layout sliced(std::int64_t axis, std::optional<std::int64_t> start,
+                std::optional<std::int64_t> stop, std::int64_t step) const;
+};
+
+// Fills in the one extent that may be -1, and checks that the elements are as many as in `from`.
+Dims infer_shape(const Dims& from, Dims wanted);
+
+}  // namespace tercet::impl

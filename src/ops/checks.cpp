@@ -1,0 +1,77 @@
+#include "ops/checks.hpp"
+
+#include "core/fail.hpp"
+
+namespace tercet::impl {
+
+void check_plane(std::string_view what, Size2 size) {
+  if (size.height > kMaxSide || size.width > kMaxSide || size.height * size.width > kMaxPlane) {
+    fail(Fault::value, "{} is {}x{}, past the limit of {} elements, or {} on a side", what,
+         size.height, size.width, kMaxPlane, kMaxSide);
+  }
+}
+
+void check_channels(std::int64_t channels) {
+  if (channels > kMaxSide) {
+    fail(Fault::value, "x has {} channels, past the limit of {}", channels, kMaxSide);
+  }
+}
+
+Size2 check_image(std::string_view name, const Array& image) {
+  if (image.rank() < 2) {
+    fail(Fault::value, "{} must be [..., H, W], but its shape is {}", name, image.shape());
+  }
+  const Size2 size{image.shape()[-2], image.shape()[-1]};
+  check_plane("the image", size);
+  return size;
+}
+
+void check_shape(std::string_view name, const Array& array, const Dims& pattern,
+                 std::string_view form) {
+  bool matches = array.rank() == pattern.rank();
+  for (int axis = 0; matches && axis < pattern.rank(); ++axis) {
+    matches = pattern[axis] < 0 || pattern[axis] == array.shape()[axis];
+  }
+  if (!matches) fail(Fault::value, "{} must be {}, but its shape is {}", name, form, array.shape());
+}
+
+void check_same_device(std::string_view name, const Array& array, std::string_view other_name,
+                       const Array& other) {
+  if (&array.device() != &other.device()) {
+    fail(Fault::value, "{} is on {}, but {} is on {}; move one with to_device", name,
+         array.device().id(), other_name, other.device().id());
+  }
+}
+
+void check_real(std::string_view name, const Array& array) {
+  if (!is(array.dtype(), kReal)) {
+    fail(Fault::type, "{} must have a float dtype, not {}", name, array.dtype());
+  }
+}
+
+void check_ordered(std::string_view name, const Array& array) {
+  if (!is(array.dtype(), kOrdered)) {
+    fail(Fault::type, "{} must have an integer or float dtype, not {}", name, array.dtype());
+  }
+}
+
+void check_pixels(std::string_view name, const Array& array) {
+  if (!is_pixel(array.dtype())) {
+    fail(Fault::type, "{} must have a float dtype or uint8, not {}", name, array.dtype());
+  }
+}
+
+void check_coordinates(std::string_view name, const Array& coordinates, const Array& data) {
+  const DType dtype = coordinates.dtype();
+  const bool has_choice = is(data.dtype(), kReal) && data.dtype() != DType::float32;
+  if (dtype == DType::float32 || (has_choice && dtype == data.dtype())) return;
+  fail(Fault::type, "{} must be float32{} for {} data, not {}", name,
+       has_choice ? fmt::format(" or {}", data.dtype()) : "", data.dtype(), dtype);
+}
+
+void check_range(std::string_view name, double value, double low, double high) {
+  const bool is_in_range = value >= low && value <= high;  // False for NaN.
+  if (!is_in_range) fail(Fault::value, "{} must be from {} to {}, not {}", name, low, high, value);
+}
+
+}  // namespace tercet::impl

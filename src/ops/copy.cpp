@@ -1,0 +1,183 @@
+#include "ops/copy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "core/call.hpp"
+#include "core/fail.hpp"
+#include "core/registry.hpp"
+
+namespace tercet::impl {
+namespace {
+
+// Below this, a tile of a transposed copy would be mostly empty.
+constexpr std::int64_t kShortestTiledAxis = 8;
+
+void check_byte_count(std::size_t given, const Dims& shape, DType dtype) {
+  const std::int64_t needed = Layout::row_major(shape).shape.product() * size_of(dtype);
+  if (std::cmp_not_equal(given, needed)) {
+    fail(Fault::value, "a {} array of {} takes {} bytes, but the host data has {}", shape, dtype,
+         needed, given);
+  }
+}
+
+// Gives both views the fewest axes (but two at least) that visit the same elements, in the order
+// of the target's memory.
+void merge_axes(View& source, View& target) {
+  std::array<int, kMaxRank> order{};
+  std::iota(order.begin(), order.end(), 0);
+  const std::span axes(order.data(), target.shape.rank());
+  std::ranges::sort(axes, std::greater(), [&](int axis) { return std::abs(target.strides[axis]); });
+
+  Dims shape, from, to;
+  for (const int axis : axes) {
+    const std::int64_t extent = target.shape[axis];
+    if (extent == 1) continue;
+    if (shape.rank() > 0 && from[-1] == source.strides[axis] * extent &&
+        to[-1] == target.strides[axis] * extent) {
+      shape[-1] *= extent;
+      from[-1] = source.strides[axis];
+      to[-1] = target.strides[axis];
+    } else {
+      shape.push_back(extent);
+      from.push_back(source.strides[axis]);
+      to.push_back(target.strides[axis]);
+    }
+  }
+  if (shape.rank() == 0) shape = from = to = {1};
+  if (shape.rank() == 1) {
+    shape = {1, shape[0]};
+    from = {0, from[0]};
+    to = {0, to[0]};
+  }
+  source.shape = target.shape = shape;
+  source.strides = from;
+  target.strides = to;
+}
+
+// If the copy is a transposition, moves the source's dense axis next to the last.
+bool arrange_transposition(View& source, View& target) {
+  if (target.strides[-1] != 1 || target.shape[-1] < kShortestTiledAxis) return false;
+  for (int axis = 0; axis + 1 < source.shape.rank(); ++axis) {
+    if (source.strides[axis] != 1 || source.shape[axis] < kShortestTiledAxis) continue;
+    for (Dims* dims : {&source.shape, &source.strides, &target.shape, &target.strides}) {
+      std::swap((*dims)[axis], (*dims)[-2]);
+    }
+    return true;
+  }
+  return false;
+}
+
+// For arrays of one shape, dtype and device.
+void copy_elements(const Array& source, const Array& target) {
+  Call call(target.device());
+  View from = call.read(source);
+  View to = call.write(target);
+  merge_axes(from, to);
+  if (arrange_transposition(from, to)) {
+    call.kernels().copy.transpose(call, from, to);
+  } else {
+    call.kernels().copy.copy(call, from, to);
+  }
+}
+
+// For contiguous arrays of one size and device.
+void convert_elements(const Array& source, const Array& target) {
+  Call call(target.device());
+  call.kernels().copy.convert(call, call.read(source), call.write(target));
+}
+
+void check_convertible(DType from, DType to) {
+  if (is(from, kComplex) && is(to, kOrdered)) {
+    fail(Fault::type, "converting {} to {} would drop the imaginary part", from, to);
+  }
+}
+
+std::span<std::byte> host_bytes(const Array& x) {
+  return {Call(x.device()).read(x).data<std::byte>(), static_cast<std::size_t>(x.bytes())};
+}
+
+}  // namespace
+
+Array zeros(const Dims& shape, DType dtype, Device& device) {
+  Array result(shape, dtype, device);
+  if (result.is_empty()) return result;
+  const Call call(device);
+  call.queue().fill_zero(call.write(result));
+  return result;
+}
+
+Array from_host(std::span<const std::byte> bytes, const Dims& shape, DType dtype, Device& device) {
+  check_byte_count(bytes.size(), shape, dtype);
+  // Kernels rely on bools being 0 or 1.
+  const DType stored = dtype == DType::bool_ ? DType::uint8 : dtype;
+  const Array result(shape, stored, device);
+  if (!result.is_empty()) {
+    const Call call(device);
+    call.queue().upload(bytes.data(), call.write(result));
+  }
+  return astype(result, dtype);
+}
+
+void to_host(const Array& x, std::span<std::byte> bytes) {
+  check_byte_count(bytes.size(), x.shape(), x.dtype());
+  if (x.is_empty()) return;
+  const Array source = contiguous(x);
+  const Call call(x.device());
+  call.queue().download(call.read(source), bytes.data());
+}
+
+Array contiguous(const Array& x) {
+  if (x.layout().is_contiguous()) return x;
+  Array result(x.shape(), x.dtype(), x.device());
+  copy_elements(x, result);
+  return result;
+}
+
+Array astype(const Array& x, DType dtype) {
+  if (x.dtype() == dtype) return x;
+  check_convertible(x.dtype(), dtype);
+  Array result(x.shape(), dtype, x.device());
+  if (!result.is_empty()) convert_elements(contiguous(x), result);
+  return result;
+}
+
+Array to_device(const Array& x, Device& device) {
+  if (&x.device() == &device) return x;
+  if (x.is_empty()) return {x.shape(), x.dtype(), device};
+  if (device.is_host()) {
+    Array result(x.shape(), x.dtype(), device);
+    to_host(x, host_bytes(result));
+    return result;
+  }
+  const Array staged = contiguous(to_device(x, host_device()));
+  return from_host(host_bytes(staged), x.shape(), x.dtype(), device);
+}
+
+Array reshape(const Array& x, const Dims& shape) {
+  const Dims whole = infer_shape(x.shape(), shape);
+  if (const std::optional<Layout> layout = x.layout().reshaped(whole)) {
+    return x.with_layout(*layout);
+  }
+  return contiguous(x).with_layout(Layout::row_major(whole));
+}
+
+Array dense(const Array& x, DType dtype) { return contiguous(astype(x, dtype)); }
+
+Array as_planes(const Array& x) {
+  const Dims& shape = x.shape();
+  return reshape(contiguous(x), {shape.replace_last(2, {}).product(), shape[-2], shape[-1]});
+}
+
+void overwrite(const Array& target, const Array& source) {
+  std::ignore = source.layout().broadcast(target.shape());  // Fails before any work is done.
+  const Array values = to_device(astype(source, target.dtype()), target.device());
+  if (target.is_empty()) return;
+  copy_elements(values.with_layout(values.layout().broadcast(target.shape())), target);
+}
+
+}  // namespace tercet::impl

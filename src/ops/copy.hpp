@@ -1,0 +1,31 @@
+// Making arrays, and moving their elements between layouts, dtypes and devices.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "core/array.hpp"
+
+namespace tercet::impl {
+
+Array zeros(const Dims& shape, DType dtype, Device& device);
+
+Array from_host(std::span<const std::byte> bytes, const Dims& shape, DType dtype, Device& device);
+void to_host(const Array& x, std::span<std::byte> bytes);
+
+// Each returns x itself if that will do.
+Array contiguous(const Array& x);
+Array astype(const Array& x, DType dtype);
+Array to_device(const Array& x, Device& device);
+Array reshape(const Array& x, const Dims& shape);
+
+// The forms in which kernels take arrays. The first is dense and of this dtype; the second is
+// [planes, H, W] for any [..., H, W].
+Array dense(const Array& x, DType dtype);
+Array as_planes(const Array& x);
+
+// Writes into the target's memory, whoever shares it. The source broadcasts to the target's shape,
+// and may have another dtype or device.
+void overwrite(const Array& target, const Array& source);
+
+}  // namespace tercet::impl

@@ -1,0 +1,40 @@
+#include "ops/unwrap.hpp"
+
+#include "core/call.hpp"
+#include "core/fail.hpp"
+#include "ops/copy.hpp"
+
+namespace tercet::impl {
+namespace {
+
+using Kernel = void (UnwrapKernels::*)(Launch&, const View&, const View&, const Tiling&) const;
+
+Array copy_windows(Kernel kernel, const Array& image, const Tiling& tiling, const Dims& shape) {
+  if (image.is_empty()) return zeros(shape, image.dtype(), image.device());
+  Array result(shape, image.dtype(), image.device());
+  const Array planes = as_planes(image);
+  Call call(image.device());
+  (call.kernels().unwrap.*kernel)(call, call.read(planes), call.write(result), tiling);
+  return result;
+}
+
+}  // namespace
+
+Array unwrap(const Array& image, const Window& window) {
+  const Tiling tiling = tile(image, window);
+  const Dims shape = image.shape().replace_last(2, {window_count(tiling), tap_count(tiling)});
+  return copy_windows(&UnwrapKernels::unwrap, image, tiling, shape);
+}
+
+Array unfold(const Array& image, const Window& window) {
+  if (image.rank() < 3) {
+    fail(Fault::value, "x must be [N, C, H, W] or [C, H, W], but its shape is {}", image.shape());
+  }
+  const Tiling tiling = tile(image, window);
+  // Checked apart first, since the product could overflow.
+  const Dims rows = Layout::row_major({image.shape()[-3], tap_count(tiling)}).shape;
+  const Dims shape = image.shape().replace_last(3, {rows.product(), window_count(tiling)});
+  return copy_windows(&UnwrapKernels::unfold, image, tiling, shape);
+}
+
+}  // namespace tercet::impl
