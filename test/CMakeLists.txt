@@ -1,0 +1,53 @@
+find_package(GTest 1.12 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C CXX)
+
+set(skip_status 77)
+
+add_library(tercet_test_support STATIC
+  reference/blur.cpp
+  reference/roi.cpp
+  reference/sample.cpp
+  reference/view.cpp
+  reference/window.cpp
+  support/checks.cpp
+  support/device_test.cpp
+  support/dtypes.cpp
+  support/main.cpp
+  support/random.cpp
+  support/sampling.cpp
+  support/tensor.cpp
+  support/views.cpp
+  support/windows.cpp)
+target_include_directories(tercet_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(tercet_test_support PRIVATE TERCET_SKIP_STATUS=${skip_status})
+target_link_libraries(tercet_test_support PUBLIC Tercet::tercet GTest::gtest OpenMP::OpenMP_CXX)
+
+# The references do the work; optimising the test bodies would only slow the build.
+target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE -Og)
+
+add_executable(tercet_tests
+  blur.cpp
+  cast.cpp
+  copy.cpp
+  pool.cpp
+  roi.cpp
+  sample.cpp
+  sample_affine.cpp
+  sample_backward.cpp
+  unwrap.cpp)
+target_link_libraries(tercet_tests PRIVATE tercet_test_support)
+
+# Runs the tests that match the filter. Further arguments are properties of the CTest entry.
+function(tercet_add_run name program filter)
+  add_test(NAME ${name} COMMAND ${program} --gtest_filter=${filter} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skip_status} ${ARGN})
+endfunction()
+
+# Tests that belong to no backend run with the CPU's.
+tercet_add_run(cpu tercet_tests "-*/cuda:*/opencl")
+tercet_add_run(cuda tercet_tests "*/cuda")
+tercet_add_run(opencl tercet_tests "*/opencl")
+
+foreach(simd avx2 baseline)
+  tercet_add_run(cpu_${simd} tercet_tests "*/cpu" ENVIRONMENT TERCET_CPU_SIMD=${simd})
+endforeach()

@@ -1,0 +1,13 @@
+#include <gtest/gtest.h>
+
+int main(int argc, char** argv) {
+  // A death test starts the program afresh, so it sees a library that nothing has used yet.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  testing::InitGoogleTest(&argc, argv);
+  if (RUN_ALL_TESTS() != 0) return 1;
+
+  const testing::UnitTest& run = *testing::UnitTest::GetInstance();
+  const bool skipped_all =
+      run.skipped_test_count() > 0 && run.skipped_test_count() == run.test_to_run_count();
+  return skipped_all ? TERCET_SKIP_STATUS : 0;
+}

@@ -1,0 +1,38 @@
+// Grids and error bounds for the tests of sampling.
+#pragma once
+
+#include <ostream>
+#include <vector>
+
+#include "support/random.hpp"
+#include "tercet/sample.hpp"
+
+namespace tercet::test {
+
+struct SampleCase {
+  Shape image;  // [N, C, H, W]
+  Size2 points;
+  GridSampleOptions options;
+
+  Shape grid_shape() const { return {image[0], points.height, points.width, 2}; }
+  Shape output_shape() const { return {image[0], image[1], points.height, points.width}; }
+};
+
+std::ostream& operator<<(std::ostream& out, const SampleCase& given);
+
+// Every padding mode with both alignments.
+std::vector<GridSampleOptions> all_sample_options();
+
+SampleCase random_sample_case(Random& random, const GridSampleOptions& options);
+
+// Points anywhere in -reach..reach. Like those of warped_grid, they keep clear of the places where
+// the gradient jumps, since rounding could put them on either side.
+Tensor scattered_grid(Random& random, const SampleCase& given, DType dtype, double reach = 1.4);
+
+// Points in a regular pattern: the identity, turned by `angle` and spread by `zoom`.
+Tensor warped_grid(const SampleCase& given, DType dtype, double angle, double zoom = 1);
+
+// How far rounding may move a point of a grid within -4..4, in pixels.
+double position_error(const SampleCase& given, DType image_dtype);
+
+}  // namespace tercet::test
