@@ -39,6 +39,7 @@ add_library(tercet SHARED
   api/view.cpp
   core/array.cpp
   core/device.cpp
+  core/fail.cpp
   core/layout.cpp
   core/memory_pool.cpp
   core/module.cpp

@@ -28,6 +28,13 @@ struct Kernels {
   const SiftKernels& sift;
 };
 
+// The one object of a family's class. It is never destroyed, so ops still work during exit.
+template <class Family>
+const Family& instance() {
+  static const Family* const family = new Family;
+  return *family;
+}
+
 struct Hardware {
   std::string name;
   std::int64_t total_memory;

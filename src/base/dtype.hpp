@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <type_traits>
 
 #include "base/error.hpp"
@@ -24,14 +23,15 @@ struct alignas(2 * sizeof(Part)) Complex {
   Part real, imaginary;
 };
 
-// Bits, so that sets of kinds can be written as `kSigned | kReal`.
+// Bits, so that a value can name several kinds.
 enum Kinds : std::uint8_t {
   kBoolean = 1,
   kSigned = 2,
   kUnsigned = 4,
   kReal = 8,
   kComplex = 16,
-  kOrdered = kSigned | kUnsigned | kReal,
+  kInteger = kSigned | kUnsigned,
+  kOrdered = kInteger | kReal,
   kAnyKind = kBoolean | kOrdered | kComplex,
 };
 
@@ -58,6 +58,14 @@ enum class DType : std::int32_t {
   TERCET_DTYPES(TERCET_ROW)
 #undef TERCET_ROW
 };
+
+template <class T>
+inline constexpr DType kDTypeOf = T::kIsNotAnElement;
+#define TERCET_ROW(id, name, number, type, kind) \
+  template <>                                    \
+  inline constexpr DType kDTypeOf<type> = DType::id;
+TERCET_DTYPES(TERCET_ROW)
+#undef TERCET_ROW
 
 struct DTypeInfo {
   const char* name;
@@ -90,7 +98,7 @@ void visit_dtype(DType dtype, Body&& body) {
   }
   TERCET_DTYPES(TERCET_ROW)
 #undef TERCET_ROW
-  throw Error(Fault::type, std::string("no kernel for ") + about(dtype).name);
+  throw Error(Fault::type, "no kernel takes this dtype");
 }
 
 // The dtypes of images that are filtered or resampled.

@@ -1,39 +1,36 @@
 // Errors with formatted messages. Shapes print as 2x3x4, and dtypes by name.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include <concepts>
 #include <string>
-#include <utility>
 
 #include "base/dims.hpp"
 #include "base/dtype.hpp"
 #include "base/error.hpp"
 
-template <>
-struct fmt::formatter<tercet::impl::DType> : fmt::formatter<fmt::string_view> {
-  auto format(tercet::impl::DType dtype, fmt::format_context& context) const {
-    return fmt::formatter<fmt::string_view>::format(about(dtype).name, context);
-  }
-};
-
-template <>
-struct fmt::formatter<tercet::impl::Dims> : fmt::formatter<fmt::string_view> {
-  auto format(const tercet::impl::Dims& shape, fmt::format_context& context) const {
-    std::string text;
-    for (const std::int64_t extent : shape) {
-      text += (text.empty() ? "" : "x") + std::to_string(extent);
-    }
-    return fmt::formatter<fmt::string_view>::format(text.empty() ? "0-d" : text, context);
-  }
-};
-
 namespace tercet::impl {
+
+inline const char* to_text(DType dtype) { return about(dtype).name; }
+std::string to_text(const Dims& shape);
+
+[[noreturn]] void throw_formatted(Fault fault, fmt::string_view format, fmt::format_args arguments);
 
 template <class... Arguments>
 [[noreturn]] void fail(Fault fault, fmt::format_string<Arguments...> format,
                        Arguments&&... arguments) {
-  throw Error(fault, fmt::format(format, std::forward<Arguments>(arguments)...));
+  throw_formatted(fault, format, fmt::make_format_args(arguments...));
 }
 
 }  // namespace tercet::impl
+
+template <class Value>
+  requires std::same_as<Value, tercet::impl::DType> || std::same_as<Value, tercet::impl::Dims>
+struct fmt::formatter<Value> {
+  constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
+
+  auto format(const Value& value, fmt::format_context& context) const {
+    return fmt::format_to(context.out(), "{}", tercet::impl::to_text(value));
+  }
+};

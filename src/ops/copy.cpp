@@ -30,11 +30,12 @@ void check_byte_count(std::size_t given, const Dims& shape, DType dtype) {
 void merge_axes(View& source, View& target) {
   std::array<int, kMaxRank> order{};
   std::iota(order.begin(), order.end(), 0);
-  const std::span axes(order.data(), target.shape.rank());
-  std::ranges::sort(axes, std::greater(), [&](int axis) { return std::abs(target.strides[axis]); });
+  const int rank = target.shape.rank();
+  std::ranges::sort(order, std::greater(),
+                    [&](int axis) { return axis < rank ? std::abs(target.strides[axis]) : -1; });
 
   Dims shape, from, to;
-  for (const int axis : axes) {
+  for (const int axis : std::span(order).first(rank)) {
     const std::int64_t extent = target.shape[axis];
     if (extent == 1) continue;
     if (shape.rank() > 0 && from[-1] == source.strides[axis] * extent &&

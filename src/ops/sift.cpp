@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
+#include <vector>
 
 #include "base/arithmetic.hpp"
 #include "core/call.hpp"
@@ -39,11 +39,11 @@ SiftPyramid plan_pyramid(const Array& image, const SiftOptions& options) {
   SiftPyramid layout{
       .octaves = {},
       .octave_count = 0,
-      .layers = options.layers,
       .upscale = options.upscale ? 1 : 0,
-      .sigma = static_cast<float>(options.sigma),
-      .min_contrast = static_cast<float>(options.contrast_threshold / options.layers),
-      .edge_ratio = static_cast<float>(options.edge_threshold),
+      .criteria = {.layers = options.layers,
+                   .sigma = static_cast<float>(options.sigma),
+                   .min_contrast = static_cast<float>(options.contrast_threshold / options.layers),
+                   .edge_ratio = static_cast<float>(options.edge_threshold)},
   };
   SiftOctave octave{.offset = 0,
                     .height = static_cast<int>(image.shape()[-2] << layout.upscale),
@@ -67,7 +67,8 @@ class Pyramid {
  public:
   Pyramid(const SiftPyramid& layout, Device& device)
       : layout_(layout),
-        levels_({sift_level_offset(layout.octaves[layout.octave_count - 1], layout.layers + 3)},
+        levels_({sift_level_offset(layout.octaves[layout.octave_count - 1],
+                                   layout.criteria.layers + 3)},
                 DType::float32, device) {}
 
   void build(const Array& image, double sigma) {
@@ -78,15 +79,16 @@ class Pyramid {
     blur(level(0, 1), level(0, 0), gaussian_weights(missing));
 
     // Each level's blur is `growth` times the last one's, in every octave.
-    const double growth = std::exp2(1.0 / layout_.layers);
+    const int layers = layout_.criteria.layers;
+    const double growth = std::exp2(1.0 / layers);
     std::vector<std::vector<double>> steps;
-    for (int step = 0; step < layout_.layers + 2; ++step) {
+    for (int step = 0; step < layers + 2; ++step) {
       steps.push_back(
           gaussian_weights(sigma * std::pow(growth, step) * std::sqrt(growth * growth - 1)));
     }
     for (int octave = 0; octave < layout_.octave_count; ++octave) {
-      if (octave > 0) halve(level(octave - 1, layout_.layers), level(octave, 0));
-      for (int step = 0; step < layout_.layers + 2; ++step) {
+      if (octave > 0) halve(level(octave - 1, layers), level(octave, 0));
+      for (int step = 0; step < layers + 2; ++step) {
         blur(level(octave, step), level(octave, step + 1), steps[step]);
       }
     }

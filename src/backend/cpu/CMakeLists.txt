@@ -16,3 +16,10 @@ add_library(tercet_cpu OBJECT
   sift/sift.cpp
   unwrap.cpp)
 target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy OpenMP::OpenMP_CXX)
+
+# AVX-512, AVX2 and one baseline, all with vectors of a fixed size. The baseline needs several
+# lanes; the GCC fault for which Highway shuns them concerns an operation that is not used here.
+target_compile_definitions(tercet_cpu PRIVATE
+  "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSE4|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
+  HWY_BROKEN_EMU128=0)
+target_compile_options(tercet_cpu PRIVATE -fno-trapping-math)

@@ -30,6 +30,13 @@ typedef ulong uint64_t;
 TERCET_FUNCTION uint32_t float_bits(float value) { return as_uint(value); }
 TERCET_FUNCTION float bits_float(uint32_t bits) { return as_float(bits); }
 
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define TERCET_HAS_FLOAT64
+TERCET_FUNCTION uint64_t double_bits(double value) { return as_ulong(value); }
+TERCET_FUNCTION double bits_double(uint64_t bits) { return as_double(bits); }
+#endif
+
 #else
 
 #include <cmath>
@@ -50,6 +57,7 @@ TERCET_FUNCTION float bits_float(uint32_t bits) { return as_float(bits); }
 #define TERCET_STRUCT(name) struct name
 #define TERCET_GLOBAL
 #define TERCET_LOCAL
+#define TERCET_HAS_FLOAT64
 
 TERCET_NAMESPACE_BEGIN
 
@@ -70,17 +78,17 @@ TERCET_FUNCTION uint32_t mul_hi(uint32_t a, uint32_t b) {
 #endif
 }
 
-TERCET_FUNCTION uint32_t float_bits(float value) {
-  uint32_t bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
+template <class To, class From>
+TERCET_FUNCTION To same_bits(From from) {
+  To to{};
+  memcpy(&to, &from, sizeof to);
+  return to;
 }
 
-TERCET_FUNCTION float bits_float(uint32_t bits) {
-  float value = 0;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
+TERCET_FUNCTION uint32_t float_bits(float value) { return same_bits<uint32_t>(value); }
+TERCET_FUNCTION float bits_float(uint32_t bits) { return same_bits<float>(bits); }
+TERCET_FUNCTION uint64_t double_bits(double value) { return same_bits<uint64_t>(value); }
+TERCET_FUNCTION double bits_double(uint64_t bits) { return same_bits<double>(bits); }
 
 TERCET_NAMESPACE_END
 
@@ -95,5 +103,11 @@ TERCET_FUNCTION int clamped(int value, int low, int high) {
 }
 
 TERCET_REAL_FUNCTION bool is_finite(Real value) { return fabs(value) < (Real)INFINITY; }
+TERCET_FUNCTION bool is_nan(float value) { return (float_bits(value) & 0x7FFFFFFF) > 0x7F800000; }
+
+// Rounds to nearest even and saturates. NaN gives 0.
+TERCET_FUNCTION uint8_t round_to_byte(float value) {
+  return value > 0 ? (uint8_t)rint(value < 255 ? value : 255) : 0;
+}
 
 TERCET_NAMESPACE_END

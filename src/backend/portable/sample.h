@@ -50,6 +50,28 @@ TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, Sampling 
   return position;
 }
 
+// The first of the two pixels that a position lies between; it may be outside. NaN touches none.
+TERCET_REAL_FUNCTION int pixel_before(Real position) {
+  return is_finite(position) ? (int)floor(position) : -2;
+}
+
+// The corners come in row-major order; those outside the image are 0.
+TERCET_REAL_FUNCTION Real interpolate(const Real* corners, Real right, Real down) {
+  Real sum = corners[0] * ((1 - right) * (1 - down));
+  sum = fma(corners[1], right * (1 - down), sum);
+  sum = fma(corners[2], (1 - right) * down, sum);
+  return fma(corners[3], right * down, sum);
+}
+
+// The derivatives of that by `right` and by `down`.
+TERCET_REAL_FUNCTION Real slope_right(const Real* corners, Real down) {
+  return fma(corners[3] - corners[2], down, (corners[1] - corners[0]) * (1 - down));
+}
+
+TERCET_REAL_FUNCTION Real slope_down(const Real* corners, Real right) {
+  return fma(corners[3] - corners[1], right, (corners[2] - corners[0]) * (1 - right));
+}
+
 // The coordinate of a pixel's centre.
 TERCET_REAL_FUNCTION Real grid_coordinate(Real pixel, int length, int align_corners) {
   const Real extent = half_extent((Real)length, align_corners);

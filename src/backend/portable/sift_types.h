@@ -27,14 +27,18 @@ TERCET_STRUCT(SiftOctave) {
   int width;
 };
 
-TERCET_STRUCT(SiftPyramid) {
-  SiftOctave octaves[kSiftMaxOctaves];
-  int octave_count;
+TERCET_STRUCT(SiftCriteria) {
   int layers;
-  int upscale;
   float sigma;         // Of each octave's first level, in that octave's pixels.
   float min_contrast;  // Of a refined extremum.
   float edge_ratio;    // The greatest ratio of principal curvatures.
+};
+
+TERCET_STRUCT(SiftPyramid) {
+  SiftOctave octaves[kSiftMaxOctaves];
+  int octave_count;
+  int upscale;
+  SiftCriteria criteria;
 };
 
 // A pixel of the difference between Gaussian levels layer + 1 and layer.
@@ -48,8 +52,8 @@ TERCET_STRUCT(SiftSite) {
 // Measured in its octave's pixels.
 TERCET_STRUCT(SiftKeypoint) {
   float response;
-  int level;  // The Gaussian level that is nearest to its scale.
   int octave;
+  int level;  // The Gaussian level that is nearest to its scale.
   float y;
   float x;
   float sigma;

@@ -1,0 +1,115 @@
+// A block is first widened, exactly, to one of five carrier types, and then narrowed to the target.
+// That takes a third of the loops that one for each pair of dtypes would. The compiler vectorises
+// the portable rule; the 16-bit floats have instructions of their own.
+#define HWY_TARGET_INCLUDE "backend/cpu/convert.cpp"
+#include <hwy/foreach_target.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+
+#include "backend/common/encoding.hpp"
+#include "backend/cpu/kernels-inl.hpp"
+#include "backend/cpu/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::impl::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr int kBlock = 1024;
+
+using Converter = void (*)(const void* from, void* to, int count);
+
+template <class T>
+constexpr bool kIsHalf = std::is_same_v<T, Float16> || std::is_same_v<T, BFloat16>;
+
+template <class T>
+using CarrierFor = std::conditional_t<
+    is(kDTypeOf<T>, kComplex), Complex<double>,
+    std::conditional_t<
+        sizeof(T) < 4, float,
+        std::conditional_t<std::is_integral_v<T> && sizeof(T) == 4, std::int64_t, T>>>;
+
+template <class From, class To>
+HWY_INLINE To convert_element(From value) {
+  Bits bits{};
+  std::memcpy(&bits, &value, sizeof value);
+  bits = encode(decode(bits, sizeof(From), encoding_of(kDTypeOf<From>)), sizeof(To),
+                encoding_of(kDTypeOf<To>));
+  To result;
+  std::memcpy(&result, &bits, sizeof result);
+  return result;
+}
+
+template <class From, class To>
+void convert_run(const void* source, void* target, int count) {
+  const auto* HWY_RESTRICT from = static_cast<const From*>(source);
+  auto* HWY_RESTRICT to = static_cast<To*>(target);
+  if constexpr ((kIsHalf<From> && std::is_same_v<To, float>) ||
+                (kIsHalf<To> && std::is_same_v<From, float>)) {
+    for_each_vector<kLanes<float>>(0, count, [&](int at, int lanes) {
+      store_real(load_real(from + at, lanes), to + at, lanes);
+    });
+  } else if constexpr (std::is_integral_v<From> && std::is_arithmetic_v<To>) {
+    for (int i = 0; i < count; ++i) to[i] = static_cast<To>(from[i]);
+  } else {
+    for (int i = 0; i < count; ++i) to[i] = convert_element<From, To>(from[i]);
+  }
+}
+
+// `second` is null where one step does it.
+struct Route {
+  Converter first = nullptr;
+  Converter second = nullptr;
+};
+
+template <class Carrier>
+Converter converter_from(DType to) {
+  Converter found = nullptr;
+  visit_dtype<kAnyKind>(to, [&]<class To>() { found = convert_run<Carrier, To>; });
+  return found;
+}
+
+Route route_between(DType from, DType to) {
+  Route route;
+  visit_dtype<kAnyKind>(from, [&]<class From>() {
+    using Carrier = CarrierFor<From>;
+    // Integers must wrap, which they would not do on their way out of a float.
+    if constexpr (std::is_integral_v<From> && sizeof(From) < 4) {
+      if (is(to, kInteger)) {
+        route = {convert_run<From, std::int64_t>, converter_from<std::int64_t>(to)};
+        return;
+      }
+    }
+    if (std::is_same_v<From, Carrier>) {
+      route = {converter_from<Carrier>(to), nullptr};
+    } else {
+      route = {convert_run<From, Carrier>,
+               to == kDTypeOf<Carrier> ? nullptr : converter_from<Carrier>(to)};
+    }
+  });
+  return route;
+}
+
+}  // namespace
+
+void convert_elements(const View& source, const View& target) {
+  const Route route = route_between(source.dtype, target.dtype);
+  const std::int64_t size = source.size();
+  const std::int64_t from_size = size_of(source.dtype), to_size = size_of(target.dtype);
+  parallel_for(divide_up(size, kBlock), kBlock * (from_size + to_size), [&](auto begin, auto end) {
+    alignas(64) std::array<std::byte, kBlock * sizeof(Complex<double>)> carried;
+    for (std::int64_t first = begin * kBlock; first < end * kBlock; first += kBlock) {
+      const auto count = static_cast<int>(std::min<std::int64_t>(kBlock, size - first));
+      const std::byte* from = source.data<std::byte>() + first * from_size;
+      std::byte* to = target.data<std::byte>() + first * to_size;
+      route.first(from, route.second != nullptr ? carried.data() : to, count);
+      if (route.second != nullptr) route.second(carried.data(), to, count);
+    }
+  });
+}
+
+}  // namespace tercet::impl::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,213 @@
+// Where a tile of grid points falls in the image, worked out once for all channels. The arithmetic
+// is that of backend/portable/sample.h, a vector at a time.
+#if defined(TERCET_CPU_FOOTPRINT_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TERCET_CPU_FOOTPRINT_INL
+#undef TERCET_CPU_FOOTPRINT_INL
+#else
+#define TERCET_CPU_FOOTPRINT_INL
+#endif
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "backend/cpu/simd-inl.hpp"
+#include "backend/portable/sample.h"
+#include "base/arithmetic.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::impl::cpu::HWY_NAMESPACE {
+
+// Cuts a grid into tiles, whose pixels lie close together in a smooth warp. A narrow grid is taken
+// as one long run, folded into rows that fill the vectors.
+class GridTiles {
+ public:
+  static constexpr int kColumns = 128;
+  static constexpr int kRows = 8;
+
+  explicit GridTiles(const Sampling& sampling)
+      : points_(sampling.grid_height * sampling.grid_width),
+        pitch_(std::max(sampling.grid_width, kColumns)),
+        across_(divide_up(pitch_, kColumns)) {}
+
+  std::int64_t points() const { return points_; }
+  std::int64_t count() const { return across_ * divide_up(divide_up(points_, pitch_), kRows); }
+
+  // Calls body(begin, end) for each run of points.
+  template <class Body>
+  void for_each_run(std::int64_t tile, const Body& body) const {
+    const std::int64_t left = tile % across_ * kColumns;
+    std::int64_t row_start = tile / across_ * kRows * pitch_;
+    for (int row = 0; row < kRows && row_start < points_; ++row, row_start += pitch_) {
+      const std::int64_t end = std::min(row_start + std::min(left + kColumns, pitch_), points_);
+      body(static_cast<int>(row_start + left), static_cast<int>(end));
+    }
+  }
+
+ private:
+  std::int64_t points_, pitch_, across_;
+};
+
+template <class Real>
+struct AxisPlaces {
+  AxisPlaces() = default;
+
+  HWY_INLINE AxisPlaces(Vector<Real> coordinate, int length, const Sampling& sampling) {
+    const Vector<Real> extent =
+        splat(half_extent(static_cast<Real>(length), sampling.align_corners));
+    slope = extent;
+    if (sampling.padding == kPadReflection) {
+      coordinate -= splat<Real>(4) * hn::Round(coordinate * splat<Real>(0.25));
+      const auto is_mirrored = hn::Abs(coordinate) > splat<Real>(1);
+      const auto mirrored = hn::CopySign(splat<Real>(2), coordinate) - coordinate;
+      coordinate = hn::IfThenElse(is_mirrored, mirrored, coordinate);
+      slope = hn::IfThenElse(is_mirrored, hn::Neg(slope), slope);
+    }
+    const auto last = static_cast<Real>(length - 1);
+    const Real margin = sampling.padding == kPadZeros ? 2 : 0;
+    const Vector<Real> low = splat<Real>(0 - margin), high = splat<Real>(last + margin);
+    Vector<Real> position = hn::IfThenElse(hn::IsInf(coordinate), coordinate,
+                                           fused(coordinate, extent, splat<Real>(last / 2)));
+    const auto is_low = position <= low, is_high = position >= high;
+    slope = hn::IfThenZeroElse(hn::Or(is_low, is_high), slope);
+    position = hn::IfThenElse(is_low, low, hn::IfThenElse(is_high, high, position));
+    pixel = hn::IfThenElse(hn::IsNaN(position), splat<Real>(-2), hn::Floor(position));
+    share = position - pixel;
+  }
+
+  // Whether the pixel that lies `step` further on is in 0..length-1.
+  HWY_INLINE auto has_pixel(int step, int length) const {
+    return hn::And(pixel >= splat<Real>(-step), pixel < splat<Real>(length - step));
+  }
+
+  Vector<Real> pixel;  // The first of the two.
+  Vector<Real> share;  // Of the second.
+  Vector<Real> slope;
+};
+
+// The values of the four pixels around each point, in row-major order.
+template <class Real>
+using Corners = std::array<Vector<Real>, 4>;
+
+// One vector of grid points.
+template <class Real>
+class Footprint {
+ public:
+  using Index = IndexFor<Real>;
+
+  HWY_INLINE void place(const Real* grid, int first_point, int point_count,
+                        const Sampling& sampling) {
+    constexpr int kWide = kLanes<Real>;
+    const Tag<Real> tag;
+    first = first_point;
+    count = point_count;
+    const Real* pairs = grid + 2 * std::int64_t{first};
+    const auto low = load_first(tag, pairs, std::min(2 * count, kWide));
+    const auto high = 2 * count > kWide ? load_first(tag, pairs + kWide, 2 * count - kWide) : low;
+    x = {hn::ConcatEven(tag, high, low), sampling.width, sampling};
+    y = {hn::ConcatOdd(tag, high, low), sampling.height, sampling};
+
+    if constexpr (sizeof(Real) == 8) {
+      offset_ = hn::ConvertTo(Tag<Index>(), y.pixel * splat<Real>(sampling.width) + x.pixel);
+    } else {
+      offset_ = hn::ConvertTo(Tag<Index>(), y.pixel) * splat<Index>(sampling.width) +
+                hn::ConvertTo(Tag<Index>(), x.pixel);
+    }
+    const int width = sampling.width, height = sampling.height;
+    is_all_inside_ =
+        hn::AllTrue(tag, hn::And(x.has_pixel(0, width - 1), y.has_pixel(0, height - 1)));
+    is_all_outside =
+        hn::AllFalse(tag, hn::And(x.has_pixel(1, width + 1), y.has_pixel(1, height + 1)));
+  }
+
+  template <class T>
+  HWY_INLINE Corners<Real> read(const T* plane, const Sampling& sampling) const {
+    const Vector<Real> zero = splat<Real>(0);
+    Corners<Real> corners{zero, zero, zero, zero};
+    if (is_all_inside_) {
+      gather_pair(plane, corners[0], corners[1]);
+      gather_pair(plane + sampling.width, corners[2], corners[3]);
+    } else if (!is_all_outside) {
+      for (int corner = 0; corner < 4; ++corner) {
+        const auto is_real = hn::And(x.has_pixel(corner % 2, sampling.width),
+                                     y.has_pixel(corner / 2, sampling.height));
+        const auto at = offset_ + splat<Index>(corner / 2 * sampling.width + corner % 2);
+        corners[corner] = hn::IfThenElseZero(
+            is_real, gather(plane, hn::IfThenElseZero(hn::RebindMask(Tag<Index>(), is_real), at)));
+      }
+    }
+    return corners;
+  }
+
+  HWY_INLINE Corners<Real> weights() const {
+    const Vector<Real> left = splat<Real>(1) - x.share, up = splat<Real>(1) - y.share;
+    return {left * up, x.share * up, left * y.share, x.share * y.share};
+  }
+
+  AxisPlaces<Real> x, y;
+  int first, count;
+  bool is_all_outside;
+
+ private:
+  template <class T>
+  static HWY_INLINE Vector<Real> gather(const T* plane, Vector<Index> at) {
+    if constexpr (std::is_same_v<T, Real>) {
+      return hn::GatherIndex(Tag<Real>(), plane, at);
+    } else {
+      std::array<Index, kLanes<Real>> offsets;
+      std::array<T, kLanes<Real>> pixels;
+      store(at, offsets.data());
+      for (int lane = 0; lane < kLanes<Real>; ++lane) pixels[lane] = plane[offsets[lane]];
+      return load_real(pixels.data());
+    }
+  }
+
+  template <class T>
+  HWY_INLINE void gather_pair(const T* plane, Vector<Real>& left, Vector<Real>& right) const {
+    if constexpr (std::is_same_v<T, float>) {
+      // A gather costs by the lane, so neighbours are fetched together, as one 64-bit lane.
+      const Tag<Real> tag;
+      const hn::Half<Tag<Index>> half;
+      const auto fetch = [plane, tag](auto offsets) {
+        const auto bytes = hn::ShiftLeft<2>(hn::PromoteTo(Tag<std::int64_t>(), offsets));
+        return hn::BitCast(
+            tag, hn::GatherOffset(Tag<double>(), reinterpret_cast<const double*>(plane), bytes));
+      };
+      const Vector<Real> low = fetch(hn::LowerHalf(half, offset_));
+      const Vector<Real> high = fetch(hn::UpperHalf(half, offset_));
+      left = hn::ConcatEven(tag, high, low);
+      right = hn::ConcatOdd(tag, high, low);
+    } else {
+      left = gather(plane, offset_);
+      right = gather(plane + 1, offset_);
+    }
+  }
+
+  Vector<Index> offset_;  // Of the first corner, which may be outside.
+  bool is_all_inside_;
+};
+
+template <class Real>
+class TileFootprints {
+ public:
+  static constexpr int kCapacity = GridTiles::kRows * GridTiles::kColumns / kLanes<Real>;
+
+  std::span<const Footprint<Real>> place(const Real* grid, const GridTiles& tiles,
+                                         std::int64_t tile, const Sampling& sampling) {
+    std::size_t size = 0;
+    tiles.for_each_run(tile, [&](int begin, int end) {
+      for_each_vector<kLanes<Real>>(begin, end, [&](int first, int count) {
+        footprints_[size++].place(grid, first, count, sampling);
+      });
+    });
+    return {footprints_.data(), size};
+  }
+
+ private:
+  std::array<Footprint<Real>, kCapacity> footprints_;
+};
+
+}  // namespace tercet::impl::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,80 @@
+#include "backend/cpu/parallel.hpp"
+
+#include <omp.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <exception>
+#include <fstream>
+#include <mutex>
+#include <sstream>
+#include <string>
+
+#include "base/arithmetic.hpp"
+
+namespace tercet::impl::cpu {
+namespace {
+
+// Waking a thread costs about as much as moving this many bytes.
+constexpr std::int64_t kRangeCost = 64 << 10;
+
+// More ranges than threads, so that one slow core does not hold up the rest.
+constexpr std::int64_t kRangesPerThread = 4;
+
+// Linux marks a process that has forked and not yet called exec. See proc(5), field 9.
+bool process_came_from_fork() {
+  constexpr unsigned long kForkedWithoutExec = 0x40;
+  std::string line;
+  std::getline(std::ifstream("/proc/self/stat"), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 3; field < 9; ++field) fields >> skipped;
+  unsigned long flags = 0;
+  return (fields >> flags) && (flags & kForkedWithoutExec) != 0;
+}
+
+// GNU OpenMP keeps a team for each thread that starts one. A thread that has come through a fork
+// would wait for ever for the team that it left behind. The fork may precede the loading of this
+// library, so the kernel is asked as well.
+bool& has_lost_its_team() {
+  thread_local bool has_lost = gettid() == getpid() && process_came_from_fork();
+  return has_lost;
+}
+
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork(nullptr, nullptr, [] { has_lost_its_team() = true; });
+
+}  // namespace
+
+int thread_count() { return has_lost_its_team() || omp_in_parallel() ? 1 : omp_get_max_threads(); }
+
+void run_ranges(std::int64_t count, std::int64_t item_cost, RangeFunction function,
+                const void* context) {
+  const std::int64_t worthwhile =
+      count / divide_up(kRangeCost, std::max<std::int64_t>(item_cost, 1));
+  const int threads = worthwhile > 1 ? thread_count() : 1;
+  if (threads == 1) {
+    function(context, 0, count);
+    return;
+  }
+
+  const std::int64_t ranges = std::min(worthwhile, threads * kRangesPerThread);
+  const auto start = [&](std::int64_t range) {
+    return range * (count / ranges) + std::min(range, count % ranges);
+  };
+  std::exception_ptr failure;
+  std::mutex failure_mutex;
+#pragma omp parallel for schedule(dynamic)
+  for (std::int64_t range = 0; range < ranges; ++range) {
+    try {
+      function(context, start(range), start(range + 1));
+    } catch (...) {
+      const std::scoped_lock lock(failure_mutex);
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace tercet::impl::cpu

@@ -1,0 +1,109 @@
+// A task is one box and a block of channels. Lanes run across the channels, which share their bins.
+#define HWY_TARGET_INCLUDE "backend/cpu/roi.cpp"
+#include <hwy/foreach_target.h>
+
+#include <algorithm>
+#include <array>
+
+#include "backend/common/roi.hpp"
+#include "backend/cpu/kernels-inl.hpp"
+#include "backend/cpu/order-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::impl::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr int kChannelBlock = 128;
+
+struct Box {
+  std::int64_t image;  // -1 for padding.
+  RoiSpan rows, columns;
+};
+
+template <class Real>
+Box read_box(const Real* row, double spatial_scale, const RoiShape& shape) {
+  const auto scale = static_cast<Real>(spatial_scale);
+  return {roi_image(row, shape.batch), roi_span(row[2], row[4], scale, shape.bin_rows),
+          roi_span(row[1], row[3], scale, shape.bin_columns)};
+}
+
+// The pixel of each channel's maximum in a bin that is not empty.
+template <class T>
+void find_winners(const T* image, const RoiShape& shape, int channels, Range rows, Range columns,
+                  KeyFor<T>* HWY_RESTRICT winners) {
+  using Key = KeyFor<T>;
+  alignas(64) std::array<Key, kChannelBlock> best;
+  best.fill(kLowestKey<Key>);
+  std::fill_n(winners, kChannelBlock, rows.begin * shape.width + columns.begin);
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for (int x = columns.begin; x < columns.end; ++x) {
+      const int pixel = y * shape.width + x;
+      const T* from = image + std::int64_t{pixel} * shape.channels;
+      for_each_vector<kLanes<Key>>(0, channels, [&](int at, int count) {
+        const Vector<Key> key = load_keys(from + at, count);
+        const Vector<Key> so_far = load(&best[at]);
+        const auto wins = key > so_far;
+        store(hn::IfThenElse(wins, key, so_far), &best[at]);
+        store(hn::IfThenElse(wins, splat<Key>(pixel), load(winners + at)), winners + at);
+      });
+    }
+  }
+}
+
+// `features`, `values` and `argmax` start at the block's first channel.
+template <class T>
+void pool_box(const T* features, const RoiShape& shape, const Box& box, int channels, T* values,
+              std::int32_t* argmax) {
+  const std::int64_t bins = std::int64_t{shape.bin_rows} * shape.bin_columns;
+  alignas(64) std::array<KeyFor<T>, kChannelBlock> winners;
+  for (int bin = 0; bin < bins; ++bin) {
+    const Range rows = roi_bin(box.rows, bin / shape.bin_columns, shape.height);
+    const Range columns = roi_bin(box.columns, bin % shape.bin_columns, shape.width);
+    if (box.image < 0 || rows.begin >= rows.end || columns.begin >= columns.end) {
+      for (int channel = 0; channel < channels; ++channel) {
+        values[channel * bins + bin] = T{};
+        argmax[channel * bins + bin] = -1;
+      }
+      continue;
+    }
+    const std::int64_t pitch = shape.channels;
+    const T* image = features + box.image * shape.height * shape.width * pitch;
+    find_winners(image, shape, channels, rows, columns, winners.data());
+    for (int channel = 0; channel < channels; ++channel) {
+      values[channel * bins + bin] = image[winners[channel] * pitch + channel];
+      argmax[channel * bins + bin] = static_cast<std::int32_t>(winners[channel]);
+    }
+  }
+}
+
+struct Roi final : RoiKernels {
+  void roi_pool(Launch&, const View& features, const View& boxes, const View& values,
+                const View& argmax, double spatial_scale) const override {
+    const RoiShape shape = roi_shape(features, values);
+    const std::int64_t bins = std::int64_t{shape.bin_rows} * shape.bin_columns;
+    const std::int64_t blocks = divide_up(shape.channels, kChannelBlock);
+    const std::int64_t tasks = boxes.shape[0] * blocks;
+    parallel_for(tasks, 8 * values.bytes() / tasks, [&](auto begin, auto end) {
+      for (std::int64_t task = begin; task < end; ++task) {
+        const std::int64_t row = task / blocks;
+        const int first = static_cast<int>(task % blocks) * kChannelBlock;
+        const Box box = boxes.dtype == DType::float64
+                            ? read_box(boxes.data<double>() + 5 * row, spatial_scale, shape)
+                            : read_box(boxes.data<float>() + 5 * row, spatial_scale, shape);
+        const std::int64_t start = (row * shape.channels + first) * bins;
+        visit_dtype<kOrdered>(features.dtype, [&]<class T>() {
+          pool_box(features.data<T>() + first, shape, box,
+                   std::min(kChannelBlock, shape.channels - first), values.data<T>() + start,
+                   argmax.data<std::int32_t>() + start);
+        });
+      }
+    });
+  }
+};
+
+}  // namespace
+
+const RoiKernels& roi_kernels() { return instance<Roi>(); }
+
+}  // namespace tercet::impl::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
