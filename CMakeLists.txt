@@ -18,6 +18,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/CompilerSettings.cmake)
+include(cmake/Backends.cmake)
 
 # The library looks for its backend modules beside itself.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -62,3 +62,12 @@ target_link_libraries(tercet PRIVATE tercet_cpu fmt::fmt Threads::Threads ${CMAK
 tercet_seal(tercet)
 
 add_subdirectory(backend/cpu)
+
+if(TERCET_BUILDS_CUDA)
+  add_subdirectory(backend/cuda)
+  add_dependencies(tercet tercet_cuda)
+endif()
+if(TERCET_BUILDS_OPENCL)
+  add_subdirectory(backend/opencl)
+  add_dependencies(tercet tercet_opencl)
+endif()

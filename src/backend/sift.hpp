@@ -26,6 +26,14 @@ struct FeatureViews {
   View xy, scale, angle, response, descriptors;
 };
 
+// The dtypes that SiftKernels::prepare reads.
+template <class Body>
+void visit_sift_pixel(DType dtype, Body&& body) {
+  if (dtype == DType::uint8) return body.template operator()<std::uint8_t>();
+  if (dtype == DType::uint16) return body.template operator()<std::uint16_t>();
+  body.template operator()<float>();
+}
+
 // The stages of SIFT. Their arithmetic is that of backend/portable/sift_*.h, to the bit.
 struct SiftKernels : Interface {
   virtual ~SiftKernels() = default;

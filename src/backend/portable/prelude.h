@@ -3,7 +3,7 @@
 // is laid out stays in each backend's own kernels.
 //
 // TERCET_FUNCTION starts a function. TERCET_REAL_FUNCTION starts one that computes in `Real`: a
-// template parameter in C++, and a typedef that each program sets in OpenCL.
+// template parameter in C++, and in OpenCL the type that goes with the program's dtype.
 #pragma once
 
 #ifdef __OPENCL_C_VERSION__
@@ -26,6 +26,7 @@ typedef ulong uint64_t;
   struct name
 #define TERCET_GLOBAL global
 #define TERCET_LOCAL local
+#define TERCET_UNROLL _Pragma("unroll")
 
 TERCET_FUNCTION uint32_t float_bits(float value) { return as_uint(value); }
 TERCET_FUNCTION float bits_float(uint32_t bits) { return as_float(bits); }
@@ -35,6 +36,12 @@ TERCET_FUNCTION float bits_float(uint32_t bits) { return as_float(bits); }
 #define TERCET_HAS_FLOAT64
 TERCET_FUNCTION uint64_t double_bits(double value) { return as_ulong(value); }
 TERCET_FUNCTION double bits_double(uint64_t bits) { return as_double(bits); }
+#endif
+
+#ifdef ELEMENT_float64
+typedef double Real;
+#else
+typedef float Real;
 #endif
 
 #else
@@ -58,6 +65,11 @@ TERCET_FUNCTION double bits_double(uint64_t bits) { return as_double(bits); }
 #define TERCET_GLOBAL
 #define TERCET_LOCAL
 #define TERCET_HAS_FLOAT64
+#ifdef __CUDA_ARCH__
+#define TERCET_UNROLL _Pragma("unroll")
+#else
+#define TERCET_UNROLL
+#endif
 
 TERCET_NAMESPACE_BEGIN
 
@@ -66,6 +78,8 @@ using std::ceil;
 using std::fabs;
 using std::floor;
 using std::fma;
+using std::frexp;
+using std::ldexp;
 using std::rint;
 using std::round;
 using std::sqrt;

@@ -188,11 +188,17 @@ TERCET_FUNCTION bool sift_vote(SiftFrame frame, int y, int x, SiftVote* vote) {
   return true;
 }
 
-// What the vote adds to one of its eight elements. Each step is 0 or 1.
-TERCET_FUNCTION int sift_vote_part(SiftVote vote, int row_step, int column_step, int bin_step) {
-  return (int)(vote.weight * (row_step ? vote.row_share : 1 - vote.row_share) *
-               (column_step ? vote.column_share : 1 - vote.column_share) *
-               (bin_step ? vote.bin_share : 1 - vote.bin_share));
+// The element that one of a vote's eight parts goes to, or -1 if it falls outside.
+TERCET_FUNCTION int sift_vote_element(SiftVote vote, int part) {
+  const int row = vote.row + part / 4, column = vote.column + part / 2 % 2;
+  const bool is_cell = (uint32_t)row < 4 && (uint32_t)column < 4;
+  return is_cell ? (row * 4 + column) * 8 + ((vote.bin + part % 2) & 7) : -1;
+}
+
+TERCET_FUNCTION int sift_vote_part(SiftVote vote, int part) {
+  return (int)(vote.weight * (part / 4 == 1 ? vote.row_share : 1 - vote.row_share) *
+               (part / 2 % 2 == 1 ? vote.column_share : 1 - vote.column_share) *
+               (part % 2 == 1 ? vote.bin_share : 1 - vote.bin_share));
 }
 
 TERCET_FUNCTION uint64_t sift_square(int element) { return (uint64_t)element * (uint64_t)element; }

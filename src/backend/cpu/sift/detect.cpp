@@ -117,13 +117,8 @@ void search_row(const float* levels, const SiftPyramid& layout, SiftSite row,
 }  // namespace
 
 void prepare_gray(const View& image, const View& gray, const SiftInput& input) {
-  if (image.dtype == DType::uint8) {
-    prepare_rows(image.data<std::uint8_t>(), input, gray.data<float>());
-  } else if (image.dtype == DType::uint16) {
-    prepare_rows(image.data<std::uint16_t>(), input, gray.data<float>());
-  } else {
-    prepare_rows(image.data<float>(), input, gray.data<float>());
-  }
+  visit_sift_pixel(image.dtype,
+                   [&]<class T>() { prepare_rows(image.data<T>(), input, gray.data<float>()); });
 }
 
 void find_sites(const PyramidView& pyramid, const ListView& sites) {

@@ -1,0 +1,25 @@
+# CMake knows this flag itself only from 3.25.2 on.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+
+add_library(tercet_cuda MODULE
+  blur.cu
+  convert.cu
+  copy.cu
+  driver.cu
+  pool.cu
+  roi.cu
+  sample.cu
+  sample_backward.cu
+  sift/describe.cu
+  sift/detect.cu
+  unwrap.cu)
+
+# With the runtime linked in, the module needs nothing but the driver.
+set_target_properties(tercet_cuda PROPERTIES
+  OUTPUT_NAME tercet-cuda
+  CUDA_STANDARD 20
+  CUDA_RUNTIME_LIBRARY Static
+  CUDA_VISIBILITY_PRESET hidden)
+target_link_libraries(tercet_cuda PRIVATE ${CMAKE_DL_LIBS})
+tercet_seal(tercet_cuda)

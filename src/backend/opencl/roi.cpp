@@ -1,0 +1,35 @@
+#include "backend/common/roi.hpp"
+#include "backend/opencl/kernels.hpp"
+#include "backend/opencl/run.hpp"
+#include "backend/portable/roi_plan.h"
+
+namespace tercet::impl::opencl {
+
+extern const char* const kRoiSource;
+
+namespace {
+
+struct Roi final : RoiKernels {
+  void roi_pool(Launch& launch, const View& features, const View& boxes, const View& values,
+                const View& argmax, double spatial_scale) const override {
+    const int pack = size_of(features.dtype) <= 4 && has_packed_rows(features, 4) ? 4 : 1;
+    const RoiPlan plan = plan_roi(roi_shape(features, values), boxes.shape[0], pack);
+    const auto run_with = [&](const char* type, auto scale) {
+      const Program program{kRoiSource, define_element(features.dtype) +
+                                            define("Coordinate", type) + define("PACK", pack)};
+      run(launch, program, "pool_boxes", Groups{plan.task_count}, features, boxes, values, argmax,
+          plan, scale);
+    };
+    if (boxes.dtype == DType::float64) {
+      run_with("double", spatial_scale);
+    } else {
+      run_with("float", static_cast<float>(spatial_scale));
+    }
+  }
+};
+
+}  // namespace
+
+const RoiKernels& roi_kernels() { return instance<Roi>(); }
+
+}  // namespace tercet::impl::opencl

@@ -1,0 +1,52 @@
+// An item places one grid point and samples a group of channels there, several at a time.
+#include "backend/opencl/footprint.h"
+
+enum { kChannelsInFlight = 4 };
+
+KERNEL sample_points(IN(T, images), IN(Real, grid), OUT(T, samples), Sampling sampling,
+                     TilePlan plan) {
+  SEEK(images), SEEK(grid), SEEK(samples);
+  const long pixels = sampling.height * sampling.width;
+  FOR_EACH_IN_TILES(tile, item, plan) {
+    const TilePlace place = tile_place(plan, tile, item);
+    if (place.element < 0) continue;
+    const Point point = place_point(grid + 2 * (place.image * plan.size + place.element), sampling);
+    const long plane = place.image * sampling.channels + place.group * CHANNEL_GROUP;
+    global const T* from = images + plane * pixels;
+    global T* to = samples + plane * plan.size + place.element;
+    int left = least(CHANNEL_GROUP, sampling.channels - place.group * CHANNEL_GROUP);
+    for (; left > 0; left -= kChannelsInFlight) {
+      Real corners[kChannelsInFlight][4];
+#pragma unroll
+      for (int i = 0; i < kChannelsInFlight; ++i, from += pixels) {
+        if (i < left) read_corners(from, point.footprint, sampling.width, corners[i]);
+      }
+#pragma unroll
+      for (int i = 0; i < kChannelsInFlight; ++i, to += plan.size) {
+        if (i < left) *to = narrow(interpolate(corners[i], point.right, point.down));
+      }
+    }
+  }
+}
+
+// An item writes AFFINE_ROWS points of one column, which share their x.
+KERNEL fill_affine_grid(IN(Real, theta), OUT(Real, grid), int height, Divider by_width,
+                        Divider by_bands, long items, int align_corners) {
+  SEEK(theta), SEEK(grid);
+  const int width = (int)by_width.divisor;
+  FOR_EACH_ITEM(item, items) {
+    const Division column = divide(item, by_width);
+    const Division band = divide(column.quotient, by_bands);
+    Real matrix[6];
+#pragma unroll
+    for (int i = 0; i < 6; ++i) matrix[i] = theta[6 * band.quotient + i];
+    const Real x = grid_coordinate((Real)column.remainder, width, align_corners);
+    const int top = (int)band.remainder * AFFINE_ROWS;
+    for (int row = top; row < least(top + AFFINE_ROWS, height); ++row) {
+      const Real y = grid_coordinate((Real)row, height, align_corners);
+      store_pair(grid + 2 * ((band.quotient * height + row) * width + column.remainder),
+                 fma(matrix[0], x, fma(matrix[1], y, matrix[2])),
+                 fma(matrix[3], x, fma(matrix[4], y, matrix[5])));
+    }
+  }
+}
