@@ -25,12 +25,15 @@ function(tercet_seal target)
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
+add_subdirectory(io)
+
 add_library(tercet SHARED
   api/array.cpp
   api/base.cpp
   api/blur.cpp
   api/boundary.cpp
   api/device.cpp
+  api/image.cpp
   api/pool.cpp
   api/roi.cpp
   api/sample.cpp
@@ -58,7 +61,7 @@ add_library(Tercet::tercet ALIAS tercet)
 set_target_properties(tercet PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(tercet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(tercet PRIVATE tercet_cpu fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(tercet PRIVATE tercet_cpu tercet_io fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 tercet_seal(tercet)
 
 add_subdirectory(backend/cpu)

@@ -7,6 +7,7 @@
 #include "tercet/blur.hpp"
 #include "tercet/device.hpp"
 #include "tercet/dtype.hpp"
+#include "tercet/image.hpp"
 #include "tercet/pool.hpp"
 #include "tercet/roi.hpp"
 #include "tercet/sample.hpp"

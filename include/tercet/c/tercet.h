@@ -14,6 +14,7 @@
 #include "tercet/c/base.h"
 #include "tercet/c/blur.h"
 #include "tercet/c/device.h"
+#include "tercet/c/image.h"
 #include "tercet/c/pool.h"
 #include "tercet/c/roi.h"
 #include "tercet/c/sample.h"

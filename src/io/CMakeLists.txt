@@ -1,0 +1,14 @@
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(EXIF REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(PNG 1.6.31 REQUIRED)
+
+add_library(tercet_io OBJECT
+  channels.cpp
+  file.cpp
+  image.cpp
+  jpeg.cpp
+  orientation.cpp
+  png.cpp
+  raster.cpp)
+target_link_libraries(tercet_io PRIVATE tercet_headers fmt::fmt EXIF::EXIF JPEG::JPEG PNG::PNG)

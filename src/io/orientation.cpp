@@ -1,0 +1,54 @@
+#include "io/orientation.hpp"
+
+#include <libexif/exif-data.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <new>
+#include <vector>
+
+namespace tercet::impl {
+namespace {
+
+// For the tag's values 1 to 8.
+constexpr std::array<Orientation, 8> kOrientations{{
+    {},
+    {.flip_x = true},
+    {.flip_x = true, .flip_y = true},
+    {.flip_y = true},
+    {.transpose = true},
+    {.transpose = true, .flip_x = true},
+    {.transpose = true, .flip_x = true, .flip_y = true},
+    {.transpose = true, .flip_y = true},
+}};
+
+}  // namespace
+
+Orientation exif_orientation(std::span<const std::uint8_t> exif) {
+  // libexif wants the label that the data has in a JPEG file.
+  constexpr std::array<std::uint8_t, 6> kLabel{'E', 'x', 'i', 'f', 0, 0};
+  std::vector<std::uint8_t> labelled(kLabel.size() + exif.size());
+  std::ranges::copy(exif, std::ranges::copy(kLabel, labelled.begin()).out);
+
+  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> data(
+      exif_data_new_from_data(labelled.data(), labelled.size()), exif_data_unref);
+  if (data == nullptr) throw std::bad_alloc();
+
+  // The other directories describe the thumbnail and the camera.
+  const ExifEntry* tag = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  if (tag == nullptr || tag->format != EXIF_FORMAT_SHORT || tag->size < sizeof(ExifShort))
+    return {};
+  const std::size_t value = exif_get_short(tag->data, exif_data_get_byte_order(data.get()));
+  return value >= 1 && value <= kOrientations.size() ? kOrientations[value - 1] : Orientation();
+}
+
+Array upright(const Array& planes, Orientation orientation) {
+  Layout layout = planes.layout();
+  if (orientation.transpose) layout = layout.permuted({0, 2, 1});
+  if (orientation.flip_x) layout = layout.sliced(2, {}, {}, -1);
+  if (orientation.flip_y) layout = layout.sliced(1, {}, {}, -1);
+  return planes.with_layout(layout);
+}
+
+}  // namespace tercet::impl
