@@ -1,0 +1,55 @@
+#include "demo/canvas.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "demo/plane.hpp"
+
+namespace tercet::cli {
+
+Canvas::Canvas(const Array& picture)
+    : size_(plane_size(picture)), planes_(picture.to_vector<std::uint8_t>()) {}
+
+template <class Distance>
+void Canvas::stroke(Point low, Point high, const Pen& pen, const Distance& distance) {
+  // A pixel is half covered when its centre is on the stroke's edge.
+  const float reach = pen.width / 2 + 0.5F;
+  const std::int64_t top = std::max<std::int64_t>(std::llround(low.y - reach), 0);
+  const std::int64_t left = std::max<std::int64_t>(std::llround(low.x - reach), 0);
+  const std::int64_t bottom =
+      std::min<std::int64_t>(std::llround(high.y + reach), size_.height - 1);
+  const std::int64_t right = std::min<std::int64_t>(std::llround(high.x + reach), size_.width - 1);
+  for (std::int64_t y = top; y <= bottom; ++y) {
+    for (std::int64_t x = left; x <= right; ++x) {
+      const float cover =
+          reach - distance({.x = static_cast<float>(x), .y = static_cast<float>(y)});
+      if (cover <= 0) continue;
+      const float ink = pen.opacity * std::min(cover, 1.0F);
+      for (int channel = 0; channel < 3; ++channel) {
+        std::uint8_t& value = planes_[(channel * size_.height + y) * size_.width + x];
+        value = static_cast<std::uint8_t>(std::lround(std::lerp(value, pen.color[channel], ink)));
+      }
+    }
+  }
+}
+
+void Canvas::draw_circle(Point centre, float radius, const Pen& pen) {
+  const Point corner{.x = radius, .y = radius};
+  stroke(centre - corner, centre + corner, pen,
+         [&](Point pixel) { return std::abs(length(pixel - centre) - radius); });
+}
+
+void Canvas::draw_line(Point from, Point to, const Pen& pen) {
+  const Point along = to - from;
+  const float squared_length = dot(along, along);
+  if (squared_length == 0) return;
+  stroke({.x = std::min(from.x, to.x), .y = std::min(from.y, to.y)},
+         {.x = std::max(from.x, to.x), .y = std::max(from.y, to.y)}, pen, [&](Point pixel) {
+           const float nearest = std::clamp(dot(pixel - from, along) / squared_length, 0.0F, 1.0F);
+           return length(pixel - (from + nearest * along));
+         });
+}
+
+Array Canvas::picture() const { return asarray(planes_, {3, size_.height, size_.width}, "cpu"); }
+
+}  // namespace tercet::cli

@@ -1,0 +1,20 @@
+// `tercet demo`: four ops on one photo, timed on every device and compared with the CPU.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "status.hpp"
+#include "tercet/device.hpp"
+
+namespace tercet::cli {
+
+struct DemoOptions {
+  std::string photo;  // Empty for the one that Tercet ships.
+  std::string out = "tercet-demo";
+  std::optional<Device> device;  // Empty for all.
+};
+
+Status run_demo(const DemoOptions& options);
+
+}  // namespace tercet::cli
