@@ -1,0 +1,8 @@
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+
+add_executable(tercet_io_tests fixtures.cpp jpeg.cpp orientation.cpp png.cpp read.cpp write.cpp)
+target_include_directories(tercet_io_tests PRIVATE ..)
+target_compile_options(tercet_io_tests PRIVATE -O0)  # Optimising would only slow the build.
+target_link_libraries(tercet_io_tests PRIVATE Tercet::tercet GTest::gmock_main JPEG::JPEG PNG::PNG)
+add_test(NAME io COMMAND tercet_io_tests --gtest_brief=1)
