@@ -51,3 +51,7 @@ tercet_add_run(opencl tercet_tests "*/opencl")
 foreach(simd avx2 baseline)
   tercet_add_run(cpu_${simd} tercet_tests "*/cpu" ENVIRONMENT TERCET_CPU_SIMD=${simd})
 endforeach()
+
+add_subdirectory(cli)
+add_subdirectory(install)
+add_subdirectory(io)
