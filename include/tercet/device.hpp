@@ -29,6 +29,7 @@ class Device {
   std::string_view name() const { return info().name; }
   std::int64_t total_memory() const { return info().total_memory; }
   bool has_float64() const { return info().has_float64 != 0; }
+  bool is_gpu() const { return info().is_gpu != 0; }
 
   const tercet_device* handle() const noexcept { return handle_; }
 

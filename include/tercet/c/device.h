@@ -29,6 +29,7 @@ typedef struct tercet_device_info {
   int64_t total_memory;
   int32_t index; /* within its backend */
   tercet_flag has_float64;
+  tercet_flag is_gpu; /* an OpenCL device may be a CPU */
 } tercet_device_info;
 
 typedef struct tercet_memory_usage {
