@@ -7,19 +7,23 @@ add_library(tercet_test_support STATIC
   reference/blur.cpp
   reference/roi.cpp
   reference/sample.cpp
+  reference/sift.cpp
   reference/view.cpp
   reference/window.cpp
   support/checks.cpp
   support/device_test.cpp
   support/dtypes.cpp
+  support/features.cpp
   support/main.cpp
+  support/process.cpp
   support/random.cpp
   support/sampling.cpp
   support/tensor.cpp
   support/views.cpp
   support/windows.cpp)
 target_include_directories(tercet_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(tercet_test_support PRIVATE TERCET_SKIP_STATUS=${skip_status})
+target_compile_definitions(tercet_test_support PRIVATE
+  TERCET_SKIP_STATUS=${skip_status} TERCET_SOURCE_DATA="${PROJECT_SOURCE_DIR}/data")
 target_link_libraries(tercet_test_support PUBLIC Tercet::tercet GTest::gtest OpenMP::OpenMP_CXX)
 
 # The references do the work; optimising the test bodies would only slow the build.
@@ -29,13 +33,23 @@ add_executable(tercet_tests
   blur.cpp
   cast.cpp
   copy.cpp
+  device.cpp
+  fork.cpp
+  memory.cpp
   pool.cpp
   roi.cpp
   sample.cpp
   sample_affine.cpp
   sample_backward.cpp
-  unwrap.cpp)
+  sift.cpp
+  sift_accuracy.cpp
+  stream.cpp
+  unwrap.cpp
+  view.cpp)
 target_link_libraries(tercet_tests PRIVATE tercet_test_support)
+
+add_executable(tercet_large_tests large.cpp)
+target_link_libraries(tercet_large_tests PRIVATE tercet_test_support)
 
 # Runs the tests that match the filter. Further arguments are properties of the CTest entry.
 function(tercet_add_run name program filter)
@@ -52,6 +66,29 @@ foreach(simd avx2 baseline)
   tercet_add_run(cpu_${simd} tercet_tests "*/cpu" ENVIRONMENT TERCET_CPU_SIMD=${simd})
 endforeach()
 
+# PoCL can pose as a device whose work-groups hold only 64 items. These reach every kernel family.
+set(small_group_tests
+  AffineGrid.MapsPixelCentres
+  Cast.ConvertsEveryLength
+  Copy.TransposesCroppedAndFlippedViews
+  GaussianBlur.MatchesReferenceOnLargeImages
+  GridSample.MatchesReferenceOnLargeWarps
+  GridSampleBackward.MatchesReferenceUnderStrongScaling
+  MaxPool.MatchesReferenceOnLargeImagesAndWindows
+  RoiPool.MatchesReferenceOnLargeImagesAndOutputs
+  Sift.AgreesWithTheCpu
+  Sift.HasTheSameBitsAsOnTheCpu
+  Unwrap.MatchesReferenceOnLargeImagesAndWindows)
+list(TRANSFORM small_group_tests APPEND /opencl)
+list(JOIN small_group_tests : small_group_filter)
+tercet_add_run(opencl_small_groups tercet_tests ${small_group_filter}
+  ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
+
+foreach(backend cpu cuda opencl)
+  tercet_add_run(large_${backend} tercet_large_tests "*/${backend}" LABELS large RUN_SERIAL ON)
+endforeach()
+
+add_subdirectory(c)
 add_subdirectory(cli)
 add_subdirectory(install)
 add_subdirectory(io)

@@ -1,10 +1,10 @@
 #include "support/device_test.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
+
+#include "support/threads.hpp"
 
 namespace tercet::test {
 namespace {
@@ -17,17 +17,6 @@ bool is_required(const std::string& backend) {
   }
   return false;
 }
-
-class ThreadCountScope {
- public:
-  explicit ThreadCountScope(int count) { omp_set_num_threads(count); }
-  ThreadCountScope(const ThreadCountScope&) = delete;
-  ThreadCountScope& operator=(const ThreadCountScope&) = delete;
-  ~ThreadCountScope() { omp_set_num_threads(previous_); }
-
- private:
-  int previous_ = omp_get_max_threads();
-};
 
 std::vector<Tensor> download(const Arrays& arrays) { return {arrays.begin(), arrays.end()}; }
 

@@ -1,0 +1,66 @@
+/* GNU OpenMP hangs in the child of a process that has used it. Here the library is first loaded in
+ * such a child, so it cannot have seen the fork. Takes the library's path. */
+#define _POSIX_C_SOURCE 200809L
+
+#include <dlfcn.h>
+#include <omp.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "check.h"
+#include "tercet/c/tercet.h"
+
+enum { kSide = 1024, kThreads = 4, kHangSeconds = 120 };
+
+static void use_openmp(void) {
+  int threads = 0;
+  omp_set_num_threads(kThreads);
+#pragma omp parallel reduction(+ : threads)
+  threads += 1;
+  CHECK(threads == kThreads);
+}
+
+/* ISO C has no cast from an object pointer to a function pointer. */
+static void find(void* library, const char* name, void* function) {
+  void* address = dlsym(library, name);
+  CHECK(address != NULL);
+  memcpy(function, &address, sizeof address);
+}
+
+static void blur_a_flat_image(void* library) {
+  static uint8_t pixels[kSide * kSide];
+  static uint8_t blurred[kSide * kSide];
+  const int64_t shape[] = {kSide, kSide};
+  tercet_status (*asarray)(const void*, size_t, const int64_t*, int32_t, tercet_dtype,
+                           const tercet_device*, tercet_array**) = NULL;
+  tercet_status (*blur)(const tercet_array*, double, tercet_array**) = NULL;
+  tercet_status (*to_host)(const tercet_array*, void*, size_t) = NULL;
+  tercet_array* image = NULL;
+  tercet_array* result = NULL;
+
+  find(library, "tercet_asarray", &asarray);
+  find(library, "tercet_gaussian_blur", &blur);
+  find(library, "tercet_to_host", &to_host);
+  memset(pixels, 9, sizeof pixels);
+  CHECK(asarray(pixels, sizeof pixels, shape, 2, TERCET_UINT8, NULL, &image) == TERCET_OK);
+  CHECK(blur(image, 2, &result) == TERCET_OK);
+  CHECK(to_host(result, blurred, sizeof blurred) == TERCET_OK);
+  CHECK(memcmp(blurred, pixels, sizeof pixels) == 0);
+}
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  use_openmp();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(kHangSeconds);
+    void* library = dlopen(argv[1], RTLD_NOW);
+    CHECK(library != NULL);
+    if (library != NULL) blur_a_flat_image(library);
+    _exit(failures == 0 ? 0 : 1);
+  }
+  int status = -1;
+  CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+  return failures == 0 ? 0 : 1;
+}

@@ -1,0 +1,95 @@
+// Arrays of more than 2^31 elements, where a 32-bit index would wrap.
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "reference/window.hpp"
+#include "support/device_test.hpp"
+
+namespace tercet::test {
+namespace {
+
+const Shape kShape{190, 64, 64, 2933};
+
+// The first image, the one that holds element 2^31, and the last.
+constexpr std::array<Index, 3> kCheckedImages{0, 178, 189};
+
+Array image_of(const Array& batch, Index image) { return slice(batch, 0, {image, image + 1}); }
+
+class Large : public DeviceTest {
+ protected:
+  void SetUp() override {
+    DeviceTest::SetUp();
+    if (IsSkipped() || HasFailure()) return;
+    std::vector<std::uint64_t> words(product(kShape) / 8);
+    for (std::size_t at = 0; at < words.size(); ++at)
+      words[at] = (at ^ 77) * at * 0x9e3779b97f4a7c15;
+    const auto bytes = std::as_bytes(std::span(words));
+    batch = asarray(bytes, kShape, uint8, device());
+    for (const Index image : kCheckedImages) {
+      Tensor& pixels = images.emplace_back(Shape{1, 64, 64, 2933}, uint8);
+      std::ranges::copy(bytes.subspan(image * pixels.size(), pixels.size()),
+                        pixels.bytes().begin());
+    }
+  }
+
+  // For an op that the quick suite has checked on small inputs.
+  void expect_same_as_on_single_images(const std::function<Array(const Array&)>& op) {
+    const Array whole = op(batch);
+    for (std::size_t at = 0; at < images.size(); ++at) {
+      EXPECT_TRUE(identical(image_of(whole, kCheckedImages[at]), op(upload(images[at]))))
+          << "image " << kCheckedImages[at];
+    }
+  }
+
+  Array batch;
+  std::vector<Tensor> images;
+};
+TERCET_DEVICE_SUITE(Large);
+
+TEST_P(Large, MaxPool) {
+  const Array pooled = max_pool2d(batch, {.kernel_size = 2});
+  ASSERT_EQ(pooled.shape(), Shape({190, 64, 32, 1466}));
+  for (std::size_t at = 0; at < images.size(); ++at) {
+    const auto expected = reference::max_pool(images[at], {.size = 2, .stride = 2});
+    EXPECT_TRUE(expected && equal(image_of(pooled, kCheckedImages[at]), expected->values))
+        << "image " << kCheckedImages[at];
+  }
+  expect_same_as_on_single_images([](const Array& x) {
+    return max_pool2d_with_argmax(x, {.kernel_size = 4, .index_dtype = int32}).indices;
+  });
+}
+
+TEST_P(Large, Unwrap) {
+  expect_same_as_on_single_images([](const Array& x) { return unwrap(x, {2, 2}); });
+  expect_same_as_on_single_images([](const Array& x) { return unfold(x, {2, 2}); });
+}
+
+TEST_P(Large, Copy) {
+  expect_same_as_on_single_images(
+      [](const Array& x) { return ascontiguousarray(permute_dims(x, {0, 1, 3, 2})); });
+  expect_same_as_on_single_images(
+      [](const Array& x) { return ascontiguousarray(slice(x, 2, {.step = -1})); });
+  expect_same_as_on_single_images([](const Array& x) { return astype(x, int8); });
+}
+
+TEST_P(Large, RoiPool) {
+  expect_same_as_on_single_images([](const Array& x) {
+    Tensor rois({x.shape()[0], 5}, float32);
+    for (Index image = 0; image < rois.extent(0); ++image) {
+      rois.set(5 * image, image);
+      rois.set(5 * image + 3, 20);
+      rois.set(5 * image + 4, 20);
+    }
+    return roi_pool(x, upload(rois), {7}).values;
+  });
+}
+
+TEST_P(Large, GridSample) {
+  const Array grid = upload(random.uniform({1, 9, 9, 2}, float32));
+  expect_same_as_on_single_images(
+      [&](const Array& x) { return grid_sample(x, broadcast_to(grid, {x.shape()[0], 9, 9, 2})); });
+}
+
+}  // namespace
+}  // namespace tercet::test
