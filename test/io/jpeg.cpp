@@ -62,12 +62,17 @@ TEST_F(Jpeg, RefusesAFileThatIsCutOffAnywhere) {
   }
 }
 
-TEST_F(Jpeg, RefusesAFileWithAHoleInIt) {
-  for (const int restart_rows : {0, 1}) {
-    std::string file = jpeg_file(noise(64, 64, 1), {.restart_rows = restart_rows});
-    file.erase(file.size() / 2, file.size() / 4);
-    EXPECT_THAT(reading(file), fails(ErrorKind::value, "Corrupt JPEG data"));
-  }
+TEST_F(Jpeg, RefusesAFileThatEndsWellButLacksPixels) {
+  const std::string file = jpeg_file(noise(64, 64, 3));
+  EXPECT_THAT(reading(file.substr(0, file.size() / 2) + "\xff\xd9"),
+              fails(ErrorKind::value, "premature end of data segment"));
+}
+
+TEST_F(Jpeg, RefusesAFileThatLacksARestartInterval) {
+  std::string file = jpeg_file(noise(64, 64, 3), {.restart_rows = 1});
+  const std::size_t first = file.find("\xff\xd0");
+  file.erase(first, file.find("\xff\xd1") - first);
+  EXPECT_THAT(reading(file), fails(ErrorKind::value, "instead of RST0"));
 }
 
 TEST_F(Jpeg, RefusesComponentsThatAreNoColors) {
