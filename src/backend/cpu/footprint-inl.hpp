@@ -104,8 +104,10 @@ class Footprint {
     const Real* pairs = grid + 2 * std::int64_t{first};
     const auto low = load_first(tag, pairs, std::min(2 * count, kWide));
     const auto high = 2 * count > kWide ? load_first(tag, pairs + kWide, 2 * count - kWide) : low;
-    x = {hn::ConcatEven(tag, high, low), sampling.width, sampling};
-    y = {hn::ConcatOdd(tag, high, low), sampling.height, sampling};
+    const Vector<Real> xs = hn::ConcatEven(tag, high, low), ys = hn::ConcatOdd(tag, high, low);
+    x = {xs, sampling.width, sampling};
+    y = {ys, sampling.height, sampling};
+    is_finite = hn::And(hn::IsFinite(xs), hn::IsFinite(ys));
 
     if constexpr (sizeof(Real) == 8) {
       offset_ = hn::ConvertTo(Tag<Index>(), y.pixel * splat<Real>(sampling.width) + x.pixel);
@@ -145,6 +147,7 @@ class Footprint {
   }
 
   AxisPlaces<Real> x, y;
+  hn::Mask<Tag<Real>> is_finite;
   int first, count;
   bool is_all_outside;
 

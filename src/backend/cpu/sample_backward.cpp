@@ -47,7 +47,7 @@ class Band {
     const Vector<Real> row = footprint.y.pixel - splat<Real>(rows_.begin - 1);
     const auto is_mine =
         hn::And(hn::And(row >= splat<Real>(0), row <= splat<Real>(rows_.end - rows_.begin)),
-                footprint.x.has_pixel(1, width_ + 1));
+                hn::And(footprint.x.has_pixel(1, width_ + 1), footprint.is_finite));
     std::array<IndexFor<Real>, kWide> rows, columns;
     store(hn::ConvertTo(Tag<IndexFor<Real>>(), hn::IfThenElse(is_mine, row, splat<Real>(-1))),
           rows.data());

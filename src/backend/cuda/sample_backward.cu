@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(kTileThreads)
     if (place.element < 0) continue;
     const std::int64_t index = place.image * plan.size + place.element;
     const Point<Real> point(grid + 2 * index, sampling);
-    const int cell = cell_of(point.footprint, sampling);
+    const int cell = cell_of(grid + 2 * index, point.footprint, sampling);
     if (cell >= 0) atomicAdd(counts + place.image * cells_in_image(sampling) + cell, 1);
 
     Real by_x = 0, by_y = 0;
@@ -47,7 +47,8 @@ __global__ void __launch_bounds__(kThreads)
     fill_lists(const Real* __restrict__ grid, int* __restrict__ counters, int* __restrict__ points,
                Sampling sampling, Divider by_points, std::int64_t total) {
   for (std::int64_t index = thread_number(); index < total; index += thread_total()) {
-    const int cell = cell_of(Point<Real>(grid + 2 * index, sampling).footprint, sampling);
+    const Real* pair = grid + 2 * index;
+    const int cell = cell_of(pair, Point<Real>(pair, sampling).footprint, sampling);
     if (cell < 0) continue;
     const Division point = divide(index, by_points);
     const int slot = atomicSub(counters + point.quotient * cells_in_image(sampling) + cell, 1) - 1;

@@ -12,7 +12,7 @@ KERNEL gather_grid_gradient(IN(T, grad), IN(T, images), IN(Real, grid), OUT(Real
     if (place.element < 0) continue;
     const long index = place.image * plan.size + place.element;
     const Point point = place_point(grid + 2 * index, sampling);
-    const int cell = cell_of(point.footprint, sampling);
+    const int cell = cell_of(grid + 2 * index, point.footprint, sampling);
     if (cell >= 0) atomic_add(counts + place.image * cells_in_image(sampling) + cell, 1);
 
     Real by_x = 0, by_y = 0;
@@ -34,7 +34,8 @@ KERNEL fill_lists(IN(Real, grid), OUT(int, counters), OUT(int, points), Sampling
                   Divider by_points, long total) {
   SEEK(grid), SEEK(counters), SEEK(points);
   FOR_EACH_ITEM(index, total) {
-    const int cell = cell_of(place_point(grid + 2 * index, sampling).footprint, sampling);
+    global const Real* pair = grid + 2 * index;
+    const int cell = cell_of(pair, place_point(pair, sampling).footprint, sampling);
     if (cell < 0) continue;
     const Division point = divide(index, by_points);
     const int slot = atomic_sub(counters + point.quotient * cells_in_image(sampling) + cell, 1) - 1;

@@ -81,11 +81,12 @@ TERCET_FUNCTION int cells_in_image(Sampling sampling) {
   return (sampling.height + 1) * (sampling.width + 1);
 }
 
-// -1 if the footprint touches no pixel.
-TERCET_FUNCTION int cell_of(Footprint footprint, Sampling sampling) {
+// -1 if the point passes no gradient: it touches no pixel, or it is not finite.
+TERCET_REAL_FUNCTION int cell_of(TERCET_GLOBAL const Real* pair, Footprint footprint,
+                                 Sampling sampling) {
   const int x = footprint.x + 1, y = footprint.y + 1;
   const bool touches = is_inside(x, sampling.width + 1) && is_inside(y, sampling.height + 1);
-  return touches ? y * (sampling.width + 1) + x : -1;
+  return touches && is_finite(pair[0]) && is_finite(pair[1]) ? y * (sampling.width + 1) + x : -1;
 }
 
 TERCET_FUNCTION void sort_short_list(TERCET_GLOBAL int* points, int begin, int end) {
