@@ -5,7 +5,7 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   g++ cmake ninja-build
   libcli11-dev libexif-dev libfmt-dev libhwy-dev libjpeg-dev libpng-dev
-  ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  ocl-icd-opencl-dev pocl-opencl-icd
 )
 test_packages=(libbenchmark-dev libgmock-dev libgtest-dev)
 

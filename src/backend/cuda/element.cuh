@@ -39,7 +39,7 @@ __device__ bool beats(T later, T earlier) {
   if constexpr (std::is_integral_v<T>) {
     return challenger > holder;
   } else {
-    return !(challenger <= holder) && holder == holder;
+    return !(challenger <= holder) & (holder == holder);
   }
 }
 

@@ -1,4 +1,5 @@
-// A thread places one grid point and samples a group of channels there, several at a time.
+// A thread places a grid point and samples a group of channels there, several at a time. Where
+// channels are few it takes several points, and fetches each one's coordinates a turn ahead.
 #include "backend/cuda/footprint.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
@@ -6,31 +7,38 @@
 namespace tercet::impl::cuda {
 namespace {
 
-constexpr int kChannelGroup = 16;
-constexpr int kChannelsInFlight = 4;
-
-template <class T, class Real = RealFor<T>>
-__global__ void __launch_bounds__(kTileThreads)
+// Left to itself, the compiler spends registers that are better spent on more threads.
+template <class T, int in_flight, class Real = RealFor<T>>
+__global__ void __launch_bounds__(kTileThreads, sizeof(Real) == 4 ? 4 : 2)
     sample_points(const T* __restrict__ images, const Real* __restrict__ grid,
                   T* __restrict__ samples, Sampling sampling, TilePlan plan) {
-  const std::int64_t pixels = sampling.height * sampling.width;
+  const int pixels = sampling.height * sampling.width;
   for (std::int64_t tile = blockIdx.x; tile < plan.count; tile += gridDim.x) {
     const TilePlace place = tile_place(plan, tile, threadIdx.x);
-    if (place.element < 0) continue;
-    const Point<Real> point(grid + 2 * (place.image * plan.size + place.element), sampling);
-    const std::int64_t plane = place.image * sampling.channels + place.group * kChannelGroup;
-    const T* from = images + plane * pixels;
-    T* to = samples + plane * plan.size + place.element;
-    int left = least(kChannelGroup, sampling.channels - place.group * kChannelGroup);
-    for (; left > 0; left -= kChannelsInFlight) {
-      Real corners[kChannelsInFlight][4];
+    if (place.element >= place.end) continue;
+    const std::int64_t plane = place.image * sampling.channels + place.group * kSamplesPerThread;
+    const int channels =
+        least(kSamplesPerThread, sampling.channels - place.group * kSamplesPerThread);
+    const Real* pair = grid + 2 * (place.image * plan.size + place.element);
+    Real x = pair[0], y = pair[1];
+#pragma unroll 1
+    for (int element = place.element; element < place.end; element += kTileSide) {
+      const Point<Real> point(x, y, sampling);
+      pair += 2 * kTileSide;
+      if (element + kTileSide < place.end) x = pair[0], y = pair[1];
+
+      const T* from = images + plane * pixels;
+      T* to = samples + plane * plan.size + element;
+      Real corners[in_flight][4] = {};
+#pragma unroll 1
+      for (int channel = 0; channel < channels; channel += in_flight) {
 #pragma unroll
-      for (int i = 0; i < kChannelsInFlight; ++i, from += pixels) {
-        if (i < left) point.read(from, sampling.width, corners[i]);
-      }
+        for (int i = 0; i < in_flight; ++i, from += pixels)
+          point.read(from, sampling.width, corners[i]);
 #pragma unroll
-      for (int i = 0; i < kChannelsInFlight; ++i, to += plan.size) {
-        if (i < left) *to = narrow<T>(interpolate(corners[i], point.right, point.down));
+        for (int i = 0; i < in_flight; ++i, to += plan.size) {
+          *to = narrow<T>(interpolate(corners[i], point.right, point.down));
+        }
       }
     }
   }
@@ -62,11 +70,14 @@ __global__ void __launch_bounds__(kThreads)
 struct Sample final : SampleKernels {
   void grid_sample(Launch& launch, const View& images, const View& grid, const View& samples,
                    const Sampling& sampling) const override {
-    const TilePlan plan = plan_tiles(images.shape[0], divide_up(sampling.channels, kChannelGroup),
-                                     sampling.grid_height, sampling.grid_width);
+    const TilePlan plan = plan_samples(images.shape[0], sampling);
+    const int in_flight = channels_in_flight(sampling.channels);
     visit_pixel(images.dtype, [&]<class T>() {
-      run(launch, {plan.count, kTileThreads}, sample_points<T>, images.data<T>(),
-          grid.data<RealFor<T>>(), samples.data<T>(), sampling, plan);
+      const auto kernel = in_flight == 4   ? sample_points<T, 4>
+                          : in_flight == 3 ? sample_points<T, 3>
+                                           : sample_points<T, 1>;
+      run(launch, {plan.count, kTileThreads}, kernel, images.data<T>(), grid.data<RealFor<T>>(),
+          samples.data<T>(), sampling, plan);
     });
   }
 

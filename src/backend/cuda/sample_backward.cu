@@ -21,9 +21,9 @@ __global__ void __launch_bounds__(kTileThreads)
   const std::int64_t pixels = sampling.height * sampling.width;
   for (std::int64_t tile = blockIdx.x; tile < plan.count; tile += gridDim.x) {
     const TilePlace place = tile_place(plan, tile, threadIdx.x);
-    if (place.element < 0) continue;
+    if (place.element >= place.end) continue;
     const std::int64_t index = place.image * plan.size + place.element;
-    const Point<Real> point(grid + 2 * index, sampling);
+    const Point<Real> point(grid[2 * index], grid[2 * index + 1], sampling);
     const int cell = cell_of(grid + 2 * index, point.footprint, sampling);
     if (cell >= 0) atomicAdd(counts + place.image * cells_in_image(sampling) + cell, 1);
 
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(kTileThreads)
     for (int channel = 0; channel < sampling.channels; ++channel) {
       const std::int64_t plane = place.image * sampling.channels + channel;
       const Real incoming = widen(grad[plane * plan.size + place.element]);
-      Real corners[4];
+      Real corners[4] = {};
       point.read(images + plane * pixels, sampling.width, corners);
       by_x = fma(incoming, slope_right(corners, point.down), by_x);
       by_y = fma(incoming, slope_down(corners, point.right), by_y);
@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(kThreads)
                Sampling sampling, Divider by_points, std::int64_t total) {
   for (std::int64_t index = thread_number(); index < total; index += thread_total()) {
     const Real* pair = grid + 2 * index;
-    const int cell = cell_of(pair, Point<Real>(pair, sampling).footprint, sampling);
+    const int cell = cell_of(pair, Point<Real>(pair[0], pair[1], sampling).footprint, sampling);
     if (cell < 0) continue;
     const Division point = divide(index, by_points);
     const int slot = atomicSub(counters + point.quotient * cells_in_image(sampling) + cell, 1) - 1;
@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(kTileThreads) gather_pixels(Gathering<T> in, T
   const std::int64_t point_count = sampling.grid_height * sampling.grid_width;
   for (std::int64_t tile = blockIdx.x; tile < plan.count; tile += gridDim.x) {
     const TilePlace place = tile_place(plan, tile, threadIdx.x);
-    if (place.element < 0) continue;
+    if (place.element >= place.end) continue;
     const PixelLists lists = pixel_lists(in.starts + place.image * cells_in_image(sampling),
                                          place.element, sampling.width);
     if (lists.is_crowded) {
@@ -187,7 +187,7 @@ void run_slab(Launch& launch, const BackwardSlab& slab, const Sampling& sampling
   int* points = slab.points.data<int>();
   const Real* grid = slab.grid.data<Real>();
 
-  const TilePlan by_point = plan_tiles(slab.batch, 1, sampling.grid_height, sampling.grid_width);
+  const TilePlan by_point = plan_tiles(slab.batch, 1, sampling.grid_height, sampling.grid_width, 1);
   run(launch, {by_point.count, kTileThreads}, gather_grid_gradient<T>, slab.grad.data<T>(),
       slab.images.data<T>(), grid, slab.grad_grid.data<Pack<Real, 2>>(), starts, sampling,
       by_point);
@@ -207,7 +207,7 @@ void run_slab(Launch& launch, const BackwardSlab& slab, const Sampling& sampling
                                .crowded_count = slab.crowded_count.data<int>(),
                                .sampling = sampling};
   const TilePlan by_pixel = plan_tiles(slab.batch, divide_up(sampling.channels, kChannelGroup),
-                                       sampling.height, sampling.width);
+                                       sampling.height, sampling.width, 1);
   run(launch, {by_pixel.count, kTileThreads}, gather_pixels<T>, gathering, by_pixel);
   run(launch, {std::min(slab.crowded.size() * sampling.channels, kEnoughBlocks / 4)},
       gather_crowded_pixels<T>, gathering);

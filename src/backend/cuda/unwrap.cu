@@ -29,44 +29,48 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-constexpr int kWindowsPerThread = 4;
-
 template <class Word>
 __global__ void __launch_bounds__(kThreads)
-    unfold_windows(const Word* __restrict__ images, Word* __restrict__ result, WindowPlan plan) {
-  const WindowAxis rows = plan.tiling.rows, columns = plan.tiling.columns;
-  const int windows = window_count(plan.tiling);
-  const std::int64_t total = plan.planes * windows;
-  for (std::int64_t first = std::int64_t{blockIdx.x} * kThreads * kWindowsPerThread + threadIdx.x;
-       first < total; first += thread_total() * kWindowsPerThread) {
-    const Word* from[kWindowsPerThread];
-    Word* to[kWindowsPerThread];
-    int top[kWindowsPerThread], left[kWindowsPerThread];
+    unfold_windows(const Word* __restrict__ images, Word* __restrict__ result, UnfoldPlan plan) {
+  const Tiling tiling = plan.windows.tiling;
+  const WindowAxis rows = tiling.rows, columns = tiling.columns;
+  const int windows = window_count(tiling);
+  const std::int64_t total = plan.windows.planes * windows;
+  for (std::int64_t group = blockIdx.x; group < plan.group_count; group += gridDim.x) {
+    const Division slice = divide(group, plan.by_slices);
+    const std::int64_t first = slice.quotient * kThreads * kUnfoldWindows + threadIdx.x;
+    if (first >= total) continue;
+    const auto first_row = static_cast<int>(slice.remainder * plan.slice_rows);
+    const int row_count = least(plan.slice_rows, rows.size - first_row);
+
+    const Word* from[kUnfoldWindows];
+    Word* to[kUnfoldWindows];
+    int top[kUnfoldWindows], left[kUnfoldWindows];
 #pragma unroll
-    for (int i = 0; i < kWindowsPerThread; ++i) {
+    for (int i = 0; i < kUnfoldWindows; ++i) {
       // Past the end, a thread does its first window again.
       const WindowPlace place =
-          window_place(plan, first + i * kThreads < total ? first + i * kThreads : first);
-      top[i] = tap_position(rows, place.row, 0);
+          window_place(plan.windows, first + i * kThreads < total ? first + i * kThreads : first);
+      top[i] = tap_position(rows, place.row, first_row);
       left[i] = tap_position(columns, place.column, 0);
-      from[i] = images + place.plane * plane_size(plan.tiling) +
-                std::int64_t{top[i]} * columns.length + left[i];
-      to[i] = result + place.plane * windows * tap_count(plan.tiling) +
+      from[i] = images + place.plane * plane_size(tiling) + std::int64_t{top[i]} * columns.length +
+                left[i];
+      to[i] = result + (place.plane * tap_count(tiling) + first_row * columns.size) * windows +
               (place.row * columns.count + place.column);
     }
-    for (int row = 0, down = 0; row < rows.size; ++row, down += rows.dilation) {
+    for (int row = 0, down = 0; row < row_count; ++row, down += rows.dilation) {
       for (int column = 0, across = 0; column < columns.size;
            ++column, across += columns.dilation) {
-        Word words[kWindowsPerThread] = {};
+        Word words[kUnfoldWindows] = {};
 #pragma unroll
-        for (int i = 0; i < kWindowsPerThread; ++i) {
+        for (int i = 0; i < kUnfoldWindows; ++i) {
           if (is_inside(top[i] + down, rows.length) &&
               is_inside(left[i] + across, columns.length)) {
             words[i] = from[i][down * columns.length + across];
           }
         }
 #pragma unroll
-        for (int i = 0; i < kWindowsPerThread; ++i) {
+        for (int i = 0; i < kUnfoldWindows; ++i) {
           *to[i] = words[i];
           to[i] += windows;
         }
@@ -88,10 +92,10 @@ struct Unwrap final : UnwrapKernels {
 
   void unfold(Launch& launch, const View& images, const View& columns,
               const Tiling& tiling) const override {
-    const WindowPlan plan = plan_windows(tiling, images.shape[0]);
-    const Grid grid = grid_for(divide_up(plan.planes * window_count(tiling), kWindowsPerThread));
+    const UnfoldPlan plan = plan_unfold(tiling, images.shape[0], kThreads);
     visit_word(images.dtype, [&]<class Word>() {
-      run(launch, grid, unfold_windows<Word>, images.data<Word>(), columns.data<Word>(), plan);
+      run(launch, {plan.group_count}, unfold_windows<Word>, images.data<Word>(),
+          columns.data<Word>(), plan);
     });
   }
 };

@@ -22,7 +22,7 @@ void blur_in_two_passes(Launch& launch, const Program& program, const View& sour
 struct Blur final : BlurKernels {
   void blur(Launch& launch, const View& source, const View& target,
             std::span<const double> weights) const override {
-    const int group = queue_of(launch).context().group_size(kLargestGroup);
+    const int group = group_size(launch, {kBlurSource});
     const int reach = tile_reach(source, weights, group);
     const Program program{kBlurSource, define_element(source.dtype) + define("REACH", reach)};
     if (reach == 0) return blur_in_two_passes(launch, program, source, target, weights);

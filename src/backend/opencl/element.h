@@ -31,7 +31,23 @@ TERCET_FUNCTION T widen(T value) { return value; }
 TERCET_FUNCTION T narrow(Real value) { return round_to_byte(value); }
 #endif
 
+// Elements are compared by their keys.
+#if defined(ELEMENT_float16)
+// Converting a half that is in a register may send it through memory, so this orders its bits.
+typedef int Key;
+TERCET_FUNCTION Key key_of(T value) {
+  const int magnitude = value & 0x7FFF;
+  return magnitude > 0x7C00 ? 0x8000 : (value > 0x7FFF ? -magnitude : magnitude);
+}
+#elif defined(INTEGER)
+typedef T Key;
+TERCET_FUNCTION Key key_of(T value) { return value; }
+#else
+typedef Real Key;
+TERCET_FUNCTION Key key_of(T value) { return widen(value); }
+#endif
+
 // Whether a later element takes the maximum from an earlier one. NaN is the greatest value.
-TERCET_FUNCTION bool beats(T later, T earlier) {
-  return !(widen(later) <= widen(earlier)) && widen(earlier) == widen(earlier);
+TERCET_FUNCTION bool beats(Key later, Key earlier) {
+  return !(later <= earlier) & (earlier == earlier);
 }

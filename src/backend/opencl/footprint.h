@@ -10,22 +10,24 @@ TERCET_STRUCT(Point) {
   Real slope_x, slope_y;
 };
 
-TERCET_FUNCTION Point place_point(global const Real* pair, Sampling sampling) {
+TERCET_FUNCTION Point place_point(Real grid_x, Real grid_y, Sampling sampling) {
   Point point;
-  const Real x = source_position(pair[0], sampling.width, sampling, &point.slope_x);
-  const Real y = source_position(pair[1], sampling.height, sampling, &point.slope_y);
+  const Real x = source_position(grid_x, sampling.width, sampling, &point.slope_x);
+  const Real y = source_position(grid_y, sampling.height, sampling, &point.slope_y);
   point.footprint = footprint_at(pixel_before(x), pixel_before(y), sampling);
   point.right = x - point.footprint.x;
   point.down = y - point.footprint.y;
   return point;
 }
 
+// Corners outside the image are left alone: zero them once, for all planes.
 TERCET_FUNCTION void read_corners(global const T* plane, Footprint footprint, int width,
                                   Real* corners) {
+  global const T* upper = plane + footprint.offset;
 #pragma unroll
   for (int corner = 0; corner < 4; ++corner) {
-    global const T* pixel = plane + (footprint.offset + corner / 2 * width) + corner % 2;
-    corners[corner] = widen(footprint.is_real[corner] ? *pixel : (T)0);
+    if (footprint.is_real[corner])
+      corners[corner] = widen((upper + corner / 2 * width)[corner % 2]);
   }
 }
 

@@ -17,8 +17,11 @@ struct Pool final : PoolKernels {
                           define_element(images.dtype) + define("SIDE", is_unrolled ? side : 0)};
     const View index_view = indices.value_or(View{});
     const int index_size = indices ? static_cast<int>(size_of(indices->dtype)) : 0;
-    run(launch, program, "max_pool_windows", Items{values.size()}, images, values, index_view,
-        index_size, plan_windows(tiling, images.shape[0]));
+    const WindowPlan plan = plan_windows(tiling, images.shape[0]);
+    const int planes_per_item = pooled_planes_per_thread(plan);
+    const std::int64_t items = pool_thread_count(plan, planes_per_item);
+    run(launch, program, "max_pool_windows", Items{items}, images, values, index_view, index_size,
+        plan, planes_per_item, items);
   }
 };
 

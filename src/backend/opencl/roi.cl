@@ -33,7 +33,7 @@ TERCET_FUNCTION void pool_bin(global const T* pixels, RoiShape shape, Range rows
     const Pack value = *(global const Pack*)(pixels + (long)pixel * shape.channels);
 #pragma unroll
     for (int i = 0; i < PACK; ++i) {
-      if (beats(value.lanes[i], best.lanes[i])) {
+      if (beats(key_of(value.lanes[i]), key_of(best.lanes[i]))) {
         best.lanes[i] = value.lanes[i];
         winners[i] = pixel;
       }

@@ -16,6 +16,10 @@ inline CommandQueue& queue_of(const Launch& launch) {
   return static_cast<CommandQueue&>(launch.queue());
 }
 
+inline int group_size(const Launch& launch, const Program& program) {
+  return queue_of(launch).context().group_size(program.wanted_group);
+}
+
 inline std::string define(const char* name, const std::string& value) {
   return std::string(" -D ") + name + "=" + value;
 }
@@ -81,8 +85,8 @@ void run(const Launch& launch, const Program& program, const char* kernel, Group
 template <class... Values>
 void run(const Launch& launch, const Program& program, const char* kernel, Items items,
          const Values&... values) {
-  const int group = queue_of(launch).context().group_size(program.wanted_group);
-  run(launch, program, kernel, Groups{divide_up(items.count, group)}, values...);
+  run(launch, program, kernel, Groups{divide_up(items.count, group_size(launch, program))},
+      values...);
 }
 
 }  // namespace tercet::impl::opencl

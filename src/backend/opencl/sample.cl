@@ -1,29 +1,37 @@
-// An item places one grid point and samples a group of channels there, several at a time.
+// An item places a grid point and samples a group of channels there, several at a time. Where
+// channels are few it takes several points, and fetches each one's coordinates a turn ahead.
 #include "backend/opencl/footprint.h"
-
-enum { kChannelsInFlight = 4 };
 
 KERNEL sample_points(IN(T, images), IN(Real, grid), OUT(T, samples), Sampling sampling,
                      TilePlan plan) {
   SEEK(images), SEEK(grid), SEEK(samples);
-  const long pixels = sampling.height * sampling.width;
+  const int pixels = sampling.height * sampling.width;
   FOR_EACH_IN_TILES(tile, item, plan) {
     const TilePlace place = tile_place(plan, tile, item);
-    if (place.element < 0) continue;
-    const Point point = place_point(grid + 2 * (place.image * plan.size + place.element), sampling);
-    const long plane = place.image * sampling.channels + place.group * CHANNEL_GROUP;
-    global const T* from = images + plane * pixels;
-    global T* to = samples + plane * plan.size + place.element;
-    int left = least(CHANNEL_GROUP, sampling.channels - place.group * CHANNEL_GROUP);
-    for (; left > 0; left -= kChannelsInFlight) {
-      Real corners[kChannelsInFlight][4];
+    if (place.element >= place.end) continue;
+    const long plane = place.image * sampling.channels + place.group * kSamplesPerThread;
+    const int channels =
+        least(kSamplesPerThread, sampling.channels - place.group * kSamplesPerThread);
+    global const Real* pair = grid + 2 * (place.image * plan.size + place.element);
+    Real x = pair[0], y = pair[1];
+#pragma unroll 1
+    for (int element = place.element; element < place.end; element += kTileSide) {
+      const Point point = place_point(x, y, sampling);
+      pair += 2 * kTileSide;
+      if (element + kTileSide < place.end) x = pair[0], y = pair[1];
+
+      global const T* from = images + plane * pixels;
+      global T* to = samples + plane * plan.size + element;
+      Real corners[IN_FLIGHT][4] = {{0}};
+#pragma unroll 1
+      for (int channel = 0; channel < channels; channel += IN_FLIGHT) {
 #pragma unroll
-      for (int i = 0; i < kChannelsInFlight; ++i, from += pixels) {
-        if (i < left) read_corners(from, point.footprint, sampling.width, corners[i]);
-      }
+        for (int i = 0; i < IN_FLIGHT; ++i, from += pixels)
+          read_corners(from, point.footprint, sampling.width, corners[i]);
 #pragma unroll
-      for (int i = 0; i < kChannelsInFlight; ++i, to += plan.size) {
-        if (i < left) *to = narrow(interpolate(corners[i], point.right, point.down));
+        for (int i = 0; i < IN_FLIGHT; ++i, to += plan.size) {
+          *to = narrow(interpolate(corners[i], point.right, point.down));
+        }
       }
     }
   }

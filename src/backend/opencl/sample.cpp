@@ -11,19 +11,18 @@ extern const char* const kSampleBackwardSource;
 
 namespace {
 
-constexpr int kSampledChannels = 16;
 constexpr int kGatheredChannels = 8;
 constexpr int kAffineRows = 8;
 
-Program forward_program(DType dtype) {
-  return {kSampleSource, define_element(dtype) + define("CHANNEL_GROUP", kSampledChannels) +
+Program forward_program(DType dtype, int channels = 1) {
+  return {kSampleSource, define_element(dtype) + define("IN_FLIGHT", channels_in_flight(channels)) +
                              define("AFFINE_ROWS", kAffineRows)};
 }
 
 void run_slab(Launch& launch, const BackwardSlab& slab, const Sampling& sampling) {
   const Program program{kSampleBackwardSource, define_element(slab.images.dtype) +
                                                    define("CHANNEL_GROUP", kGatheredChannels)};
-  const TilePlan by_point = plan_tiles(slab.batch, 1, sampling.grid_height, sampling.grid_width);
+  const TilePlan by_point = plan_tiles(slab.batch, 1, sampling.grid_height, sampling.grid_width, 1);
   run(launch, program, "gather_grid_gradient", Groups{by_point.count}, slab.grad, slab.images,
       slab.grid, slab.grad_grid, slab.starts, sampling, by_point);
 
@@ -38,7 +37,7 @@ void run_slab(Launch& launch, const BackwardSlab& slab, const Sampling& sampling
         slab.grad_images, slab.crowded, slab.crowded_count, sampling, more...);
   };
   const auto groups = static_cast<int>(divide_up(sampling.channels, kGatheredChannels));
-  const TilePlan by_pixel = plan_tiles(slab.batch, groups, sampling.height, sampling.width);
+  const TilePlan by_pixel = plan_tiles(slab.batch, groups, sampling.height, sampling.width, 1);
   gather("gather_pixels", by_pixel.count, by_pixel);
   gather("gather_crowded_pixels",
          std::min(slab.crowded.size() * sampling.channels, kEnoughGroups / 4));
@@ -47,11 +46,9 @@ void run_slab(Launch& launch, const BackwardSlab& slab, const Sampling& sampling
 struct Sample final : SampleKernels {
   void grid_sample(Launch& launch, const View& images, const View& grid, const View& samples,
                    const Sampling& sampling) const override {
-    const auto groups = static_cast<int>(divide_up(sampling.channels, kSampledChannels));
-    const TilePlan plan =
-        plan_tiles(images.shape[0], groups, sampling.grid_height, sampling.grid_width);
-    run(launch, forward_program(images.dtype), "sample_points", Groups{plan.count}, images, grid,
-        samples, sampling, plan);
+    const TilePlan plan = plan_samples(images.shape[0], sampling);
+    run(launch, forward_program(images.dtype, sampling.channels), "sample_points",
+        Groups{plan.count}, images, grid, samples, sampling, plan);
   }
 
   void grid_sample_backward(Launch& launch, const View& grad, const View& images, const View& grid,

@@ -9,9 +9,9 @@ KERNEL gather_grid_gradient(IN(T, grad), IN(T, images), IN(Real, grid), OUT(Real
   const long pixels = sampling.height * sampling.width;
   FOR_EACH_IN_TILES(tile, item, plan) {
     const TilePlace place = tile_place(plan, tile, item);
-    if (place.element < 0) continue;
+    if (place.element >= place.end) continue;
     const long index = place.image * plan.size + place.element;
-    const Point point = place_point(grid + 2 * index, sampling);
+    const Point point = place_point(grid[2 * index], grid[2 * index + 1], sampling);
     const int cell = cell_of(grid + 2 * index, point.footprint, sampling);
     if (cell >= 0) atomic_add(counts + place.image * cells_in_image(sampling) + cell, 1);
 
@@ -20,7 +20,7 @@ KERNEL gather_grid_gradient(IN(T, grad), IN(T, images), IN(Real, grid), OUT(Real
     for (int channel = 0; channel < sampling.channels; ++channel) {
       const long plane = place.image * sampling.channels + channel;
       const Real incoming = widen(grad[plane * plan.size + place.element]);
-      Real corners[4];
+      Real corners[4] = {0};
       read_corners(images + plane * pixels, point.footprint, sampling.width, corners);
       by_x = fma(incoming, slope_right(corners, point.down), by_x);
       by_y = fma(incoming, slope_down(corners, point.right), by_y);
@@ -35,7 +35,7 @@ KERNEL fill_lists(IN(Real, grid), OUT(int, counters), OUT(int, points), Sampling
   SEEK(grid), SEEK(counters), SEEK(points);
   FOR_EACH_ITEM(index, total) {
     global const Real* pair = grid + 2 * index;
-    const int cell = cell_of(pair, place_point(pair, sampling).footprint, sampling);
+    const int cell = cell_of(pair, place_point(pair[0], pair[1], sampling).footprint, sampling);
     if (cell < 0) continue;
     const Division point = divide(index, by_points);
     const int slot = atomic_sub(counters + point.quotient * cells_in_image(sampling) + cell, 1) - 1;
@@ -56,7 +56,7 @@ KERNEL gather_pixels(IN(T, grad), IN(Real, grid), IN(int, starts), IN(int, point
   const long point_count = sampling.grid_height * sampling.grid_width;
   FOR_EACH_IN_TILES(tile, item, plan) {
     const TilePlace place = tile_place(plan, tile, item);
-    if (place.element < 0) continue;
+    if (place.element >= place.end) continue;
     const PixelLists lists =
         pixel_lists(starts + place.image * cells_in_image(sampling), place.element, sampling.width);
     if (lists.is_crowded) {

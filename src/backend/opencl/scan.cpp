@@ -8,7 +8,7 @@ extern const char* const kScanSource;
 void accumulate(Launch& launch, const View& values) {
   constexpr int kValuesPerItem = 8;
   const Program program{kScanSource, define("VALUES_PER_ITEM", kValuesPerItem)};
-  const int chunk = queue_of(launch).context().group_size(program.wanted_group) * kValuesPerItem;
+  const int chunk = group_size(launch, program) * kValuesPerItem;
   const std::int64_t chunks = divide_up(values.size(), chunk);
 
   // The first chunk needs no total, and the last one's serves nobody.

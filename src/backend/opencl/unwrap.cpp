@@ -8,11 +8,7 @@ extern const char* const kUnwrapSource;
 
 namespace {
 
-constexpr int kWindowsPerItem = 4;
-
-Program unwrap_program(DType dtype) {
-  return {kUnwrapSource, define_word("Word", dtype) + define("WINDOWS_PER_ITEM", kWindowsPerItem)};
-}
+Program unwrap_program(DType dtype) { return {kUnwrapSource, define_word("Word", dtype)}; }
 
 struct Unwrap final : UnwrapKernels {
   void unwrap(Launch& launch, const View& images, const View& patches,
@@ -25,10 +21,9 @@ struct Unwrap final : UnwrapKernels {
 
   void unfold(Launch& launch, const View& images, const View& columns,
               const Tiling& tiling) const override {
-    const WindowPlan plan = plan_windows(tiling, images.shape[0]);
-    run(launch, unwrap_program(images.dtype), "unfold_windows",
-        Items{divide_up(plan.planes * window_count(tiling), kWindowsPerItem)}, images, columns,
-        plan);
+    const Program program = unwrap_program(images.dtype);
+    const UnfoldPlan plan = plan_unfold(tiling, images.shape[0], group_size(launch, program));
+    run(launch, program, "unfold_windows", Groups{plan.group_count}, images, columns, plan);
   }
 };
 

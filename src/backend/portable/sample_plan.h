@@ -7,9 +7,9 @@
 
 TERCET_NAMESPACE_BEGIN
 
-// A plane is cut into tiles of 16 x 16 threads, and 32 threads in a row cover 8 x 4 of those: under
-// a rotation, a compact patch touches far fewer cache lines than a long row does. A plane too thin
-// for tiles is taken as one run, folded every 16 elements.
+// A plane is cut into squares of 16 x 16 threads, and 32 threads in a row cover 8 x 4 of those:
+// under a rotation, a compact patch touches far fewer cache lines than a long row does. A tile is
+// one or more squares side by side. A plane too thin for squares is taken as one run, and folded.
 enum { kTileSide = 16, kTileThreads = kTileSide * kTileSide };
 
 TERCET_STRUCT(TilePlan) {
@@ -19,34 +19,58 @@ TERCET_STRUCT(TilePlan) {
   int64_t count;            // Of (image, group, tile).
   int size;                 // Of a plane.
   int pitch;
+  int tile_width;
 };
 
 TERCET_STRUCT(TilePlace) {
   int64_t image;
   int group;
-  int element;  // -1 past the edge.
+  int element;  // In the tile's first square; the others follow every kTileSide.
+  int end;      // Where they stop. The thread has nothing to do unless this is past the first.
 };
 
-TERCET_FUNCTION TilePlan plan_tiles(int64_t images, int groups, int height, int width) {
-  const int pitch = least(height, width) >= kTileSide ? width : kTileSide;
+TERCET_FUNCTION TilePlan plan_tiles(int64_t images, int groups, int height, int width,
+                                    int squares) {
+  const int tile_width = squares * kTileSide;
+  const int pitch = least(height, width) >= kTileSide ? width : tile_width;
   const int rows = (height * width - 1) / pitch + 1;
-  const int across = (pitch - 1) / kTileSide + 1;
+  const int across = (pitch - 1) / tile_width + 1;
   const int tiles = across * ((rows - 1) / kTileSide + 1);
-  const TilePlan plan = {divider_of(tiles),       divider_of(across), divider_of(groups),
-                         images * groups * tiles, height * width,     pitch};
+  const TilePlan plan = {divider_of(tiles),  divider_of(across),
+                         divider_of(groups), images * groups * tiles,
+                         height * width,     pitch,
+                         tile_width};
   return plan;
 }
 
 TERCET_FUNCTION TilePlace tile_place(TilePlan plan, int64_t tile, int thread) {
   const Division plane = divide(tile, plan.by_tiles);
   const Division image = divide(plane.quotient, plan.by_groups);
-  const Division within = divide(plane.remainder, plan.by_tiles_across);
-  const int x = (int)within.remainder * kTileSide + (thread >> 5 & 1) * 8 + (thread & 7);
-  const int y = (int)within.quotient * kTileSide + (thread >> 6) * 4 + (thread >> 3 & 3);
-  const int64_t element = (int64_t)y * plan.pitch + x;
-  const TilePlace place = {image.quotient, (int)image.remainder,
-                           x < plan.pitch && element < plan.size ? (int)element : -1};
+  const int row = quotient_of((int)plane.remainder, plan.by_tiles_across);
+  const int left =
+      ((int)plane.remainder - row * (int)plan.by_tiles_across.divisor) * plan.tile_width;
+  const int y = row * kTileSide + (thread >> 6) * 4 + (thread >> 3 & 3);
+
+  TilePlace place = {image.quotient, (int)image.remainder, 0, 0};
+  if ((int64_t)y * plan.pitch < plan.size) {
+    place.element = y * plan.pitch + left + (thread >> 5 & 1) * 8 + (thread & 7);
+    place.end = least(y * plan.pitch + least(left + plan.tile_width, plan.pitch), plan.size);
+  }
   return place;
+}
+
+// The forward pass has the loads of this many channels in flight. It divides their number, so that
+// no channel needs a test of its own.
+TERCET_FUNCTION int channels_in_flight(int channels) {
+  return channels % 4 == 0 ? 4 : (channels % 3 == 0 ? 3 : 1);
+}
+
+// A thread takes about this many samples: channels first, then squares.
+enum { kSamplesPerThread = 24 };
+
+TERCET_FUNCTION TilePlan plan_samples(int64_t images, Sampling sampling) {
+  return plan_tiles(images, (sampling.channels - 1) / kSamplesPerThread + 1, sampling.grid_height,
+                    sampling.grid_width, clamped(kSamplesPerThread / sampling.channels, 1, 4));
 }
 
 // The four pixels around a position.

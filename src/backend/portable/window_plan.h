@@ -53,6 +53,39 @@ TERCET_FUNCTION RealPixels real_pixels(WindowAxis axis, int window) {
   return pixels;
 }
 
+// Threads that keep the largest device busy. With fewer, work is cut finer; with more, each thread
+// takes more of it and shares its index arithmetic.
+enum { kBusyThreads = 1 << 19 };
+
+// Pooling gives a thread one window position in this many planes.
+TERCET_FUNCTION int pooled_planes_per_thread(WindowPlan plan) {
+  const int64_t spare = plan.planes * window_count(plan.tiling) / kBusyThreads;
+  return spare < 8 ? greatest((int)spare, 1) : 8;
+}
+
+TERCET_FUNCTION int64_t pool_thread_count(WindowPlan plan, int planes_per_thread) {
+  return ((plan.planes - 1) / planes_per_thread + 1) * window_count(plan.tiling);
+}
+
+// unfold gives a thread some rows of taps in this many windows.
+enum { kUnfoldWindows = 4 };
+
+TERCET_STRUCT(UnfoldPlan) {
+  WindowPlan windows;
+  Divider by_slices;  // Of a window's rows.
+  int64_t group_count;
+  int64_t slice_rows;
+};
+
+TERCET_FUNCTION UnfoldPlan plan_unfold(Tiling tiling, int64_t planes, int group_size) {
+  const int64_t threads = (planes * window_count(tiling) - 1) / kUnfoldWindows + 1;
+  const int64_t slice_rows = (tiling.rows.size - 1) / ((kBusyThreads - 1) / threads + 1) + 1;
+  const int64_t slices = (tiling.rows.size - 1) / slice_rows + 1;
+  const UnfoldPlan plan = {plan_windows(tiling, planes), divider_of(slices),
+                           ((threads - 1) / group_size + 1) * slices, slice_rows};
+  return plan;
+}
+
 // unwrap gives a thread one element of a row of patches, in this many rows one after the other.
 enum { kUnwrapRows = 8 };
 
