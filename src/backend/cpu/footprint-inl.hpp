@@ -102,6 +102,9 @@ class Footprint {
     first = first_point;
     count = point_count;
     const Real* pairs = grid + 2 * std::int64_t{first};
+    // The next tile's points.
+    __builtin_prefetch(pairs + 2 * GridTiles::kColumns);
+    __builtin_prefetch(pairs + 2 * GridTiles::kColumns + kWide);
     const auto low = load_first(tag, pairs, std::min(2 * count, kWide));
     const auto high = 2 * count > kWide ? load_first(tag, pairs + kWide, 2 * count - kWide) : low;
     const Vector<Real> xs = hn::ConcatEven(tag, high, low), ys = hn::ConcatOdd(tag, high, low);
@@ -109,12 +112,11 @@ class Footprint {
     y = {ys, sampling.height, sampling};
     is_finite = hn::And(hn::IsFinite(xs), hn::IsFinite(ys));
 
-    if constexpr (sizeof(Real) == 8) {
-      offset_ = hn::ConvertTo(Tag<Index>(), y.pixel * splat<Real>(sampling.width) + x.pixel);
-    } else {
-      offset_ = hn::ConvertTo(Tag<Index>(), y.pixel) * splat<Index>(sampling.width) +
-                hn::ConvertTo(Tag<Index>(), x.pixel);
-    }
+    // Every lane gets pixels that are safe to read; read() sorts out the edges.
+    const Vector<Real> column = clamp(x.pixel, sampling.width - 2);
+    store(offset_of(clamp(y.pixel, sampling.height - 1), column, sampling.width), upper_.data());
+    store(offset_of(clamp(y.pixel + splat<Real>(1), sampling.height - 1), column, sampling.width),
+          lower_.data());
     const int width = sampling.width, height = sampling.height;
     is_all_inside_ =
         hn::AllTrue(tag, hn::And(x.has_pixel(0, width - 1), y.has_pixel(0, height - 1)));
@@ -125,20 +127,30 @@ class Footprint {
   template <class T>
   HWY_INLINE Corners<Real> read(const T* plane, const Sampling& sampling) const {
     const Vector<Real> zero = splat<Real>(0);
-    Corners<Real> corners{zero, zero, zero, zero};
-    if (is_all_inside_) {
-      gather_pair(plane, corners[0], corners[1]);
-      gather_pair(plane + sampling.width, corners[2], corners[3]);
-    } else if (!is_all_outside) {
-      for (int corner = 0; corner < 4; ++corner) {
-        const auto is_real = hn::And(x.has_pixel(corner % 2, sampling.width),
-                                     y.has_pixel(corner / 2, sampling.height));
-        const auto at = offset_ + splat<Index>(corner / 2 * sampling.width + corner % 2);
-        corners[corner] = hn::IfThenElseZero(
-            is_real, gather(plane, hn::IfThenElseZero(hn::RebindMask(Tag<Index>(), is_real), at)));
-      }
+    if (is_all_outside) return {zero, zero, zero, zero};
+    const auto [a, b] = read_pairs(plane, upper_, sampling.width);
+    const auto [c, d] = read_pairs(plane, lower_, sampling.width);
+    if (is_all_inside_) return {a, b, c, d};
+
+    // At a side of the image, the pair was read one pixel further in.
+    const auto is_left_edge = x.pixel < zero;
+    const auto is_right_edge = x.pixel > splat<Real>(sampling.width - 2);
+    Corners<Real> corners{hn::IfThenElse(is_right_edge, b, a), hn::IfThenElse(is_left_edge, a, b),
+                          hn::IfThenElse(is_right_edge, d, c), hn::IfThenElse(is_left_edge, c, d)};
+    for (int corner = 0; corner < 4; ++corner) {
+      const auto is_real = hn::And(x.has_pixel(corner % 2, sampling.width),
+                                   y.has_pixel(corner / 2, sampling.height));
+      corners[corner] = hn::IfThenElseZero(is_real, corners[corner]);
     }
     return corners;
+  }
+
+  // The processor cannot foresee a slanted walk. In a smooth warp, the tile's other rows fetch the
+  // cache lines that lie between these two.
+  template <class T>
+  HWY_INLINE void prefetch(const T* plane) const {
+    __builtin_prefetch(plane + upper_.front());
+    __builtin_prefetch(plane + lower_[kLanes<Real> / 2]);
   }
 
   HWY_INLINE Corners<Real> weights() const {
@@ -152,41 +164,54 @@ class Footprint {
   bool is_all_outside;
 
  private:
+  using Offsets = std::array<Index, kLanes<Real>>;
+
+  static HWY_INLINE Vector<Real> clamp(Vector<Real> pixel, int last) {
+    return hn::Max(hn::Min(pixel, splat<Real>(last)), splat<Real>(0));
+  }
+
+  static HWY_INLINE Vector<Index> offset_of(Vector<Real> row, Vector<Real> column, int width) {
+    if constexpr (sizeof(Real) == 8) {
+      return hn::ConvertTo(Tag<Index>(), row * splat<Real>(width) + column);
+    } else {
+      return hn::ConvertTo(Tag<Index>(), row) * splat<Index>(width) +
+             hn::ConvertTo(Tag<Index>(), column);
+    }
+  }
+
+  // Plain loads of two pixels each beat gather instructions, by far on most processors.
+  template <class D>
+  static HWY_INLINE hn::Vec<D> load_pairs(D tag, const Real* plane, const Index* offsets) {
+    if constexpr (hn::MaxLanes(D()) == 2) {
+      return hn::LoadU(tag, plane + *offsets);
+    } else {
+      const hn::Half<D> half;
+      return hn::Combine(tag, load_pairs(half, plane, offsets + hn::MaxLanes(half) / 2),
+                         load_pairs(half, plane, offsets));
+    }
+  }
+
+  // The pixels at the offsets, and those to their right.
   template <class T>
-  static HWY_INLINE Vector<Real> gather(const T* plane, Vector<Index> at) {
+  static HWY_INLINE std::array<Vector<Real>, 2> read_pairs(const T* plane, const Offsets& offsets,
+                                                           int width) {
     if constexpr (std::is_same_v<T, Real>) {
-      return hn::GatherIndex(Tag<Real>(), plane, at);
-    } else {
-      std::array<Index, kLanes<Real>> offsets;
-      std::array<T, kLanes<Real>> pixels;
-      store(at, offsets.data());
-      for (int lane = 0; lane < kLanes<Real>; ++lane) pixels[lane] = plane[offsets[lane]];
-      return load_real(pixels.data());
+      if (width > 1) {
+        const Tag<Real> tag;
+        const Vector<Real> low = load_pairs(tag, plane, offsets.data());
+        const Vector<Real> high = load_pairs(tag, plane, offsets.data() + kLanes<Real> / 2);
+        return {hn::ConcatEven(tag, high, low), hn::ConcatOdd(tag, high, low)};
+      }
     }
+    std::array<T, kLanes<Real>> left, right;
+    for (int lane = 0; lane < kLanes<Real>; ++lane) {
+      left[lane] = plane[offsets[lane]];
+      right[lane] = plane[offsets[lane] + (width > 1 ? 1 : 0)];
+    }
+    return {load_real(left.data()), load_real(right.data())};
   }
 
-  template <class T>
-  HWY_INLINE void gather_pair(const T* plane, Vector<Real>& left, Vector<Real>& right) const {
-    if constexpr (std::is_same_v<T, float>) {
-      // A gather costs by the lane, so neighbours are fetched together, as one 64-bit lane.
-      const Tag<Real> tag;
-      const hn::Half<Tag<Index>> half;
-      const auto fetch = [plane, tag](auto offsets) {
-        const auto bytes = hn::ShiftLeft<2>(hn::PromoteTo(Tag<std::int64_t>(), offsets));
-        return hn::BitCast(
-            tag, hn::GatherOffset(Tag<double>(), reinterpret_cast<const double*>(plane), bytes));
-      };
-      const Vector<Real> low = fetch(hn::LowerHalf(half, offset_));
-      const Vector<Real> high = fetch(hn::UpperHalf(half, offset_));
-      left = hn::ConcatEven(tag, high, low);
-      right = hn::ConcatOdd(tag, high, low);
-    } else {
-      left = gather(plane, offset_);
-      right = gather(plane + 1, offset_);
-    }
-  }
-
-  Vector<Index> offset_;  // Of the first corner, which may be outside.
+  Offsets upper_, lower_;  // Of each point's two rows.
   bool is_all_inside_;
 };
 
@@ -195,13 +220,17 @@ class TileFootprints {
  public:
   static constexpr int kCapacity = GridTiles::kRows * GridTiles::kColumns / kLanes<Real>;
 
+  // Calls on_placed(footprint) as it goes, for the caller to prefetch what it will read first.
+  template <class OnPlaced>
   std::span<const Footprint<Real>> place(const Real* grid, const GridTiles& tiles,
-                                         std::int64_t tile, const Sampling& sampling) {
+                                         std::int64_t tile, const Sampling& sampling,
+                                         const OnPlaced& on_placed) {
     std::size_t size = 0;
     tiles.for_each_run(tile, [&](int begin, int end) {
-      for_each_vector<kLanes<Real>>(begin, end, [&](int first, int count) {
-        footprints_[size++].place(grid, first, count, sampling);
-      });
+      for (int first = begin; first < end; first += kLanes<Real>) {
+        footprints_[size].place(grid, first, std::min(kLanes<Real>, end - first), sampling);
+        on_placed(footprints_[size++]);
+      }
     });
     return {footprints_.data(), size};
   }

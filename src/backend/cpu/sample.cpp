@@ -22,13 +22,18 @@ void sample_images(const View& images, const View& grid, const View& samples,
     TileFootprints<Real> tile;
     for (std::int64_t task = begin; task < end; ++task) {
       const std::int64_t image = task / tiles.count();
-      const auto footprints = tile.place(grid.data<Real>() + image * tiles.points() * 2, tiles,
-                                         task % tiles.count(), sampling);
-      for (int channel = 0; channel < sampling.channels; ++channel) {
-        const std::int64_t plane = image * sampling.channels + channel;
-        const T* from = images.data<T>() + plane * pixels;
-        T* to = samples.data<T>() + plane * tiles.points();
+      const T* from = images.data<T>() + image * sampling.channels * pixels;
+      T* to = samples.data<T>() + image * sampling.channels * tiles.points();
+      const auto prefetch = [&](const Footprint<Real>& footprint, int planes_ahead) {
+        footprint.prefetch(from + planes_ahead * pixels);
+        __builtin_prefetch(to + planes_ahead * tiles.points() + footprint.first);
+      };
+      const auto footprints =
+          tile.place(grid.data<Real>() + image * tiles.points() * 2, tiles, task % tiles.count(),
+                     sampling, [&](const auto& placed) { prefetch(placed, 0); });
+      for (int left = sampling.channels; left > 0; --left, from += pixels, to += tiles.points()) {
         for (const Footprint<Real>& footprint : footprints) {
+          if (left > 1) prefetch(footprint, 1);
           const Corners<Real> corners = footprint.read(from, sampling);
           const Corners<Real> weights = footprint.weights();
           Vector<Real> sum = corners[0] * weights[0];

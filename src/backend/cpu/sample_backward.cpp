@@ -48,6 +48,7 @@ class Band {
     const auto is_mine =
         hn::And(hn::And(row >= splat<Real>(0), row <= splat<Real>(rows_.end - rows_.begin)),
                 hn::And(footprint.x.has_pixel(1, width_ + 1), footprint.is_finite));
+    if (hn::AllFalse(tag, is_mine)) return;
     std::array<IndexFor<Real>, kWide> rows, columns;
     store(hn::ConvertTo(Tag<IndexFor<Real>>(), hn::IfThenElse(is_mine, row, splat<Real>(-1))),
           rows.data());
@@ -122,7 +123,11 @@ class Backward {
       TileFootprints<Real> tile;
       for (std::int64_t task = begin; task < end; ++task) {
         const std::int64_t image = task / tiles_.count();
-        const auto footprints = place(tile, image, task % tiles_.count());
+        const std::int64_t plane = image * sampling_.channels;
+        const auto footprints = place(tile, image, task % tiles_.count(), [&](const auto& placed) {
+          placed.prefetch(images.data<T>() + plane * pixels_);
+          __builtin_prefetch(grad_.data<T>() + plane * tiles_.points() + placed.first);
+        });
         tile_rows_[task] = rows_of(footprints);
         gather_tile(footprints, images.data<T>(), image,
                     grad_grid.data<Real>() + image * tiles_.points() * 2);
@@ -159,8 +164,11 @@ class Backward {
  private:
   using Footprints = std::span<const Footprint<Real>>;
 
-  Footprints place(TileFootprints<Real>& tile, std::int64_t image, std::int64_t index) const {
-    return tile.place(grid_.data<Real>() + image * tiles_.points() * 2, tiles_, index, sampling_);
+  template <class OnPlaced>
+  Footprints place(TileFootprints<Real>& tile, std::int64_t image, std::int64_t index,
+                   const OnPlaced& on_placed) const {
+    return tile.place(grid_.data<Real>() + image * tiles_.points() * 2, tiles_, index, sampling_,
+                      on_placed);
   }
 
   Range rows_of(Footprints footprints) const {
@@ -187,6 +195,13 @@ class Backward {
       const T* grad = grad_.data<T>() + plane * tiles_.points();
       for (std::size_t i = 0; i < footprints.size(); ++i) {
         const Footprint<Real>& at = footprints[i];
+        if (channel + 1 < sampling_.channels) {
+          at.prefetch(images + (plane + 1) * pixels_);
+          __builtin_prefetch(grad + tiles_.points() + at.first);
+        } else {
+          __builtin_prefetch(to + 2 * std::int64_t{at.first});
+          __builtin_prefetch(to + 2 * std::int64_t{at.first} + kLanes<Real>);
+        }
         const auto [a, b, c, d] = at.read(images + plane * pixels_, sampling_);
         const Vector<Real> incoming = load_real(grad + at.first, at.count);
         const Vector<Real> right = at.x.share, down = at.y.share;
@@ -209,7 +224,12 @@ class Backward {
     TileFootprints<Real> tile;
     for (std::int64_t index = 0; index < tiles_.count(); ++index) {
       if (!band.is_reached_from(tile_rows_[image * tiles_.count() + index])) continue;
-      for (const Footprint<Real>& at : place(tile, image, index)) {
+      const auto footprints = place(tile, image, index, [&](const auto& placed) {
+        for (int channel = 0; channel < channels; ++channel) {
+          __builtin_prefetch(grad + channel * tiles_.points() + placed.first);
+        }
+      });
+      for (const Footprint<Real>& at : footprints) {
         if (at.is_all_outside) continue;
         std::array<Vector<Real>, kGroup> incoming;
         for (int channel = 0; channel < kGroup; ++channel) {

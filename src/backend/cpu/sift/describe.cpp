@@ -50,9 +50,13 @@ struct Gradients {
   Floats strength, direction;
 };
 
+// A patch's rows are too short for the processor to fetch ahead by itself.
+constexpr int kRowsAhead = 6;
+
 // Lanes past the row's end read the next row, or the next level: no keypoint lies in the last one.
 HWY_INLINE Gradients gradients(const SiftPatch& patch, int y, int x) {
   const float* pixel = patch.level + (y * patch.width + x);
+  __builtin_prefetch(pixel + kRowsAhead * std::int64_t{patch.width} + kWide / 2);
   const Floats across = load(pixel + 1) - load(pixel - 1);
   const Floats down = load(pixel + patch.width) - load(pixel - patch.width);
   const Floats magnitude = hn::Sqrt(fused(across, across, down * down));
