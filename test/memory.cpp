@@ -52,6 +52,15 @@ TEST_P(Memory, KeepsFreedBlocksUpToItsLimit) {
   });
 }
 
+// The op tests rely on this to show outputs that are never written.
+TEST_P(Memory, ANewArrayGetsThePoisonThatWasLeftForIt) {
+  expect_with_variable("TERCET_MEMORY_CACHE_MB", "10", [] {
+    poison({1000}, uint8);
+    EXPECT_TRUE(identical(empty({1000}, uint8, device()),
+                          Tensor::filled({1000}, uint8, std::to_integer<int>(kPoison))));
+  });
+}
+
 TEST_P(Memory, KeepsNothingWhenTheCacheIsOff) {
   expect_with_variable("TERCET_MEMORY_CACHE_MB", "0", [] {
     allocate(4);
