@@ -30,11 +30,15 @@ Index mirror(Index position, Index length) {
 std::vector<double> convolve(const std::vector<double>& values, const std::vector<double>& kernel,
                              Index length, Index stride) {
   std::vector<double> result(values.size());
-  for (Index at = 0; at < std::ssize(values); ++at) {
-    const Index position = at / stride % length;
-    for (Index tap = 0; tap < std::ssize(kernel); ++tap) {
-      const Index source = mirror(position + tap - std::ssize(kernel) / 2, length);
-      result[at] += kernel[tap] * values[at + (source - position) * stride];
+  std::vector<double> padded(length + kernel.size() - 1);
+  for (Index line = 0; line * length < std::ssize(values); ++line) {
+    const Index first = line / stride * stride * length + line % stride;
+    for (Index at = 0; at < std::ssize(padded); ++at) {
+      padded[at] = values[first + mirror(at - std::ssize(kernel) / 2, length) * stride];
+    }
+    for (Index at = 0; at < length; ++at) {
+      result[first + at * stride] =
+          std::transform_reduce(kernel.begin(), kernel.end(), &padded[at], 0.0);
     }
   }
   return result;

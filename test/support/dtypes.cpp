@@ -25,24 +25,26 @@ struct Format {
   int exponent_of(Number value) const { return std::max(std::ilogb(value), 1 - bias()); }
 };
 
-Format format_of(DType dtype) {
-  switch (dtype) {
-    case int8: return {8, 0, true};
-    case int16: return {16, 0, true};
-    case int32: return {32, 0, true};
-    case int64: return {64, 0, true};
-    case uint16: return {16, 0, false};
-    case uint32: return {32, 0, false};
-    case uint64: return {64, 0, false};
-    case float16: return {16, 10, true};
-    case bfloat16: return {16, 7, true};
-    case float32:
-    case complex64: return {32, 23, true};
-    case float64:
-    case complex128: return {64, 52, true};
-    default: return {8, 0, false};
-  }
-}
+// In the order of the dtypes' numbers.
+constexpr std::array<Format, kAllDTypes.size()> kFormats{{
+    {8, 0, false},  // bool
+    {8, 0, true},
+    {16, 0, true},
+    {32, 0, true},
+    {64, 0, true},  // signed
+    {8, 0, false},
+    {16, 0, false},
+    {32, 0, false},
+    {64, 0, false},  // unsigned
+    {16, 10, true},
+    {16, 7, true},
+    {32, 23, true},
+    {64, 52, true},  // real
+    {32, 23, true},
+    {64, 52, true},  // complex
+}};
+
+const Format& format_of(DType dtype) { return kFormats.at(static_cast<std::size_t>(dtype)); }
 
 Number decode_float(const Format& format, std::uint64_t word) {
   if (format.bits == 64) return std::bit_cast<double>(word);
@@ -92,13 +94,13 @@ Number lowest(DType dtype) {
 
 Number highest(DType dtype) {
   if (dtype == bool_) return 1;
-  const Format format = format_of(dtype);
+  const Format& format = format_of(dtype);
   if (format.fraction_bits > 0) return decode_float(format, format.infinity_bits() - 1);
   return format.sign_bit() - 1 + (format.is_signed ? 0 : format.sign_bit());
 }
 
 Number spacing(DType dtype, Number value) {
-  const Format format = format_of(dtype);
+  const Format& format = format_of(dtype);
   if (format.fraction_bits == 0) return 1;
   return std::ldexp(1.0, format.exponent_of(value) - format.fraction_bits);
 }
@@ -108,7 +110,7 @@ double working_epsilon(DType dtype) {
 }
 
 Number decode(DType dtype, const std::byte* bytes) {
-  const Format format = format_of(dtype);
+  const Format& format = format_of(dtype);
   std::uint64_t word = 0;
   std::memcpy(&word, bytes, format.bits / 8);
   if (format.fraction_bits > 0) return decode_float(format, word);
@@ -117,7 +119,7 @@ Number decode(DType dtype, const std::byte* bytes) {
 }
 
 void encode(DType dtype, Number value, std::byte* bytes) {
-  const Format format = format_of(dtype);
+  const Format& format = format_of(dtype);
   const std::uint64_t word =
       format.fraction_bits > 0 ? encode_float(format, value) : encode_integer(dtype, value);
   std::memcpy(bytes, &word, format.bits / 8);
