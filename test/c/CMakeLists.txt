@@ -5,6 +5,7 @@ add_test(NAME c_abi COMMAND tercet_c_abi_test)
 # Takes only the headers, since it has to load the library itself.
 add_executable(tercet_load_after_fork_test load_after_fork.c)
 add_dependencies(tercet_load_after_fork_test tercet)
+target_compile_definitions(tercet_load_after_fork_test PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(tercet_load_after_fork_test PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tercet_load_after_fork_test PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 add_test(NAME load_after_fork COMMAND tercet_load_after_fork_test $<TARGET_FILE:tercet>)

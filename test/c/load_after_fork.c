@@ -1,7 +1,5 @@
 /* GNU OpenMP hangs in the child of a process that has used it. Here the library is first loaded in
  * such a child, so it cannot have seen the fork. Takes the library's path. */
-#define _POSIX_C_SOURCE 200809L
-
 #include <dlfcn.h>
 #include <omp.h>
 #include <string.h>
@@ -25,7 +23,7 @@ static void use_openmp(void) {
 static void find(void* library, const char* name, void* function) {
   void* address = dlsym(library, name);
   CHECK(address != NULL);
-  memcpy(function, &address, sizeof address);
+  memcpy(function, (const void*)&address, sizeof address);
 }
 
 static void blur_a_flat_image(void* library) {
@@ -39,9 +37,9 @@ static void blur_a_flat_image(void* library) {
   tercet_array* image = NULL;
   tercet_array* result = NULL;
 
-  find(library, "tercet_asarray", &asarray);
-  find(library, "tercet_gaussian_blur", &blur);
-  find(library, "tercet_to_host", &to_host);
+  find(library, "tercet_asarray", (void*)&asarray);
+  find(library, "tercet_gaussian_blur", (void*)&blur);
+  find(library, "tercet_to_host", (void*)&to_host);
   memset(pixels, 9, sizeof pixels);
   CHECK(asarray(pixels, sizeof pixels, shape, 2, TERCET_UINT8, NULL, &image) == TERCET_OK);
   CHECK(blur(image, 2, &result) == TERCET_OK);

@@ -17,10 +17,10 @@ std::string describe_element(const Tensor& tensor, Index at) {
 }
 
 Shape position_of(Index at, Shape shape) {
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    const Index rest = at / *extent;
-    *extent = at % *extent;
-    at = rest;
+  Index stride = product(shape);
+  for (Index& extent : shape) {
+    stride /= extent;
+    extent = at / stride % extent;
   }
   return shape;
 }
