@@ -91,5 +91,23 @@ TEST_P(Large, GridSample) {
       [&](const Array& x) { return grid_sample(x, broadcast_to(grid, {x.shape()[0], 9, 9, 2})); });
 }
 
+TEST_P(Large, GaussianBlur) {
+  expect_same_as_on_single_images([](const Array& x) { return gaussian_blur(x, 0.5); });
+}
+
+// More cells than a GPU inverts in one go. Each image has a grid and a gradient of its own.
+TEST_P(Large, GridSampleBackward) {
+  const Array x = astype(reshape(slice(batch, 0, {0, 7}), {448, 1, 64, 2933}), float16);
+  const Array grid = upload(random.uniform({448, 9, 9, 2}, float32));
+  const Array grad = upload(random.uniform({448, 1, 9, 9}, float16));
+  const GridSampleGradients whole = grid_sample_backward(grad, x, grid);
+  for (const Index image : {0, 350, 351, 352, 447}) {
+    const GridSampleGradients alone =
+        grid_sample_backward(image_of(grad, image), image_of(x, image), image_of(grid, image));
+    EXPECT_TRUE(identical(image_of(whole.grad_x, image), alone.grad_x)) << "image " << image;
+    EXPECT_TRUE(identical(image_of(whole.grad_grid, image), alone.grad_grid)) << "image " << image;
+  }
+}
+
 }  // namespace
 }  // namespace tercet::test

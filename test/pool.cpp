@@ -44,6 +44,17 @@ TEST_P(MaxPool, IndicesCountWithinEachPlane) {
   EXPECT_TRUE(equal(indices, {{2, 1, 1, 2}, int64, {5, 2, 0, 7}}));
 }
 
+TEST_P(MaxPool, TheDefaultStrideFollowsAChangedKernelSize) {
+  MaxPoolOptions options{.kernel_size = 2};
+  options.kernel_size = {3, 4};
+  EXPECT_EQ(max_pool2d(upload(random.pixels({12, 12}, float32)), options).shape(), (Shape{4, 3}));
+}
+
+// So many that a GPU's threads take several planes each, and the last of them fewer.
+TEST_P(MaxPool, MatchesReferenceOnMillionsOfWindows) {
+  check(random.bits({37, 211, 213}, float16), {.size = 2, .padding = {{1, 0}, {0, 1}}});
+}
+
 TEST_P(MaxPool, MatchesReferenceOnCommonWindows) {
   for (const DType dtype : supported(kOrderedDTypes)) {
     for (const Window& window : common_windows()) {

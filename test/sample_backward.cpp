@@ -92,6 +92,11 @@ TEST_P(GridSampleBackward, MatchesReferenceOnLargeWarps) {
   }
 }
 
+TEST_P(GridSampleBackward, MatchesReferenceOnPointsScatteredOverALargeImage) {
+  const SampleCase given{{1, 2, 700, 600}, {150, 170}, {}};
+  check(given, float32, scattered_grid(random, given, float32));
+}
+
 TEST_P(GridSampleBackward, MatchesReferenceUnderStrongScaling) {
   for (const GridSampleOptions& options : all_sample_options()) {
     const SampleCase enlarged{{1, 3, 5, 6}, {90, 130}, options};

@@ -72,6 +72,7 @@ TEST_P(Unwrap, MatchesReferenceAtEveryWidth) {
 TEST_P(Unwrap, MatchesReferenceOnLargeImagesAndWindows) {
   check({{2, 17, 56, 56}, {.size = 3, .padding = 1}}, float32);
   check({{1, 1, 260, 1030}, {.size = 8, .stride = 4}}, float32);
+  check({{1, 7, 331, 332}, {.size = {5, 1}, .padding = {2, 0}}}, uint8);
   check({{1, 1, 3, 40'001}, {.size = 3, .padding = 1}}, uint8);
   check({{1, 1, 70'001, 2}, {.size = {3, 2}, .padding = {1, 0}}}, float32);
   check({{1, 2, 150, 170}, {.size = {140, 161}, .stride = 5}}, float32);

@@ -8,7 +8,7 @@ namespace tercet {
 
 /// Borders mirror about the edge pixel.
 inline Array gaussian_blur(const Array& x, double sigma) {
-  return detail::make_array(tercet_gaussian_blur, x.handle(), sigma);
+  return detail::make_array(tercet_gaussian_blur, x.handle(), sigma, nullptr);
 }
 
 }  // namespace tercet

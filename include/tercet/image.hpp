@@ -35,7 +35,7 @@ inline Array read_image(const std::filesystem::path& path, const ReadImageOption
 /// Writes [H, W] or [C, H, W] in the format that the extension names: .png, .jpg or .jpeg. A file
 /// that is already there is replaced only once the new one is whole.
 inline void write_image(const std::filesystem::path& path, const Array& image) {
-  detail::check(tercet_write_image(path.c_str(), image.handle()));
+  detail::check(tercet_write_image(path.c_str(), image.handle(), nullptr));
 }
 
 }  // namespace tercet

@@ -8,8 +8,8 @@
 namespace tercet {
 
 struct MaxPoolOptions {
-  Size2 kernel_size = 0;  ///< Required.
-  Size2 stride = kernel_size;
+  Size2 kernel_size = 0;       ///< Required.
+  Size2 stride = TERCET_NONE;  ///< The kernel's size if not given.
   Padding padding = 0;
   Size2 dilation = 1;
   bool ceil_mode = false;

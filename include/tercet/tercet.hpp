@@ -1,5 +1,5 @@
 // Tercet's C++20 API, header-only over the C ABI. The C headers give each op's shapes and dtypes.
-// Every failure throws tercet::Error.
+// A failure in the library throws tercet::Error.
 #pragma once
 
 #include "tercet/array.hpp"

@@ -103,6 +103,10 @@ template <class Options>
 Options options_of(const Options* given, const Options& defaults) {
   if (given == nullptr) return defaults;
   check_struct_size(given->struct_size, sizeof(Options));
+  if constexpr (requires { given->reserved; }) {
+    if (given->reserved != 0)
+      fail(Fault::value, "options.reserved must be 0, not {}", given->reserved);
+  }
   return *given;
 }
 

@@ -52,7 +52,8 @@ tercet_status tercet_device_get_info(const tercet_device* device, tercet_device_
                       .total_memory = found.hardware().total_memory,
                       .index = found.index(),
                       .has_float64 = found.hardware().has_float64,
-                      .is_gpu = found.hardware().is_gpu});
+                      .is_gpu = found.hardware().is_gpu,
+                      .reserved = 0});
   });
 }
 

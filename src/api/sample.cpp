@@ -10,10 +10,11 @@ namespace {
 constexpr tercet_grid_sample_options kSampleDefaults{.struct_size = sizeof kSampleDefaults,
                                                      .mode = TERCET_INTERPOLATION_BILINEAR,
                                                      .padding_mode = TERCET_PADDING_ZEROS,
-                                                     .align_corners = 0};
+                                                     .align_corners = 0,
+                                                     .reserved = 0};
 
-constexpr tercet_affine_grid_options kAffineDefaults{.struct_size = sizeof kAffineDefaults,
-                                                     .align_corners = 0};
+constexpr tercet_affine_grid_options kAffineDefaults{
+    .struct_size = sizeof kAffineDefaults, .align_corners = 0, .reserved = 0};
 
 int padding_of(tercet_padding_mode mode) {
   switch (mode) {

@@ -12,7 +12,8 @@ constexpr tercet_window_options kDefaults{.struct_size = sizeof kDefaults,
                                           .stride = {1, 1},
                                           .padding = {},
                                           .dilation = {1, 1},
-                                          .ceil_mode = 0};
+                                          .ceil_mode = 0,
+                                          .reserved = 0};
 
 }  // namespace
 

@@ -75,10 +75,13 @@ void Device::check_usable() const {
   }
 }
 
+bool Device::supports(DType dtype) const {
+  return hardware_.has_float64 || (dtype != DType::float64 && dtype != DType::complex128);
+}
+
 void Device::check_supports(DType dtype) const {
-  if ((dtype == DType::float64 || dtype == DType::complex128) && !hardware_.has_float64) {
+  if (!supports(dtype))
     fail(Fault::type, "{} ({}) does not support {}", id_, hardware_.name, dtype);
-  }
 }
 
 const std::shared_ptr<Stream>& Device::default_stream() {

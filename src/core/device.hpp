@@ -31,6 +31,7 @@ class Device {
   bool is_lost_to_fork() const;
   void check_usable() const;
 
+  bool supports(DType dtype) const;
   void check_supports(DType dtype) const;
 
   const std::shared_ptr<Stream>& default_stream();

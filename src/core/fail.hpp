@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <concepts>
 #include <string>
 
 #include "base/dims.hpp"
@@ -15,6 +14,15 @@ namespace tercet::impl {
 inline const char* to_text(DType dtype) { return about(dtype).name; }
 std::string to_text(const Dims& shape);
 
+struct TextFormatter {
+  static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
+
+  template <class Value>
+  auto format(const Value& value, fmt::format_context& context) const {
+    return fmt::format_to(context.out(), "{}", to_text(value));
+  }
+};
+
 [[noreturn]] void throw_formatted(Fault fault, fmt::string_view format, fmt::format_args arguments);
 
 template <class... Arguments>
@@ -25,12 +33,7 @@ template <class... Arguments>
 
 }  // namespace tercet::impl
 
-template <class Value>
-  requires std::same_as<Value, tercet::impl::DType> || std::same_as<Value, tercet::impl::Dims>
-struct fmt::formatter<Value> {
-  constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
-
-  auto format(const Value& value, fmt::format_context& context) const {
-    return fmt::format_to(context.out(), "{}", tercet::impl::to_text(value));
-  }
-};
+template <>
+struct fmt::formatter<tercet::impl::DType> : tercet::impl::TextFormatter {};
+template <>
+struct fmt::formatter<tercet::impl::Dims> : tercet::impl::TextFormatter {};

@@ -176,7 +176,9 @@ Array as_planes(const Array& x) {
 
 void overwrite(const Array& target, const Array& source) {
   std::ignore = source.layout().broadcast(target.shape());  // Fails before any work is done.
-  const Array values = to_device(astype(source, target.dtype()), target.device());
+  Device& converter = source.device().supports(target.dtype()) ? source.device() : target.device();
+  const Array values =
+      to_device(astype(to_device(source, converter), target.dtype()), target.device());
   if (target.is_empty()) return;
   copy_elements(values.with_layout(values.layout().broadcast(target.shape())), target);
 }

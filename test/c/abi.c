@@ -2,7 +2,12 @@
 #include <string.h>
 
 #include "check.h"
+
+/* A field that is added later must change its struct's size, so no struct may have padding. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded"
 #include "tercet/c/tercet.h"
+#pragma GCC diagnostic pop
 
 #define CHECK_OK(call) CHECK((call) == TERCET_OK)
 #define CHECK_FAILS(status, text, call) \
@@ -93,7 +98,7 @@ static void refuses_null(const tercet_array* image) {
   CHECK_FAILS(VALUE, "grad is null",
               tercet_grid_sample_backward(NULL, image, image, NULL, &out, &other));
   CHECK_FAILS(VALUE, "size is null", tercet_affine_grid(image, NULL, 2, NULL, &out));
-  CHECK_FAILS(VALUE, "x is null", tercet_gaussian_blur(NULL, 1, &out));
+  CHECK_FAILS(VALUE, "x is null", tercet_gaussian_blur(NULL, 1, NULL, &out));
   CHECK_FAILS(VALUE, "the output pointer is null", tercet_sift(image, NULL, NULL));
   CHECK_FAILS(VALUE, "features is null", tercet_features_get(NULL, TERCET_FEATURES_XY, &out));
   CHECK_FAILS(VALUE, "shape is null", tercet_zeros(NULL, 2, TERCET_UINT8, NULL, &out));
@@ -131,6 +136,10 @@ static void refuses_unknown_numbers(const tercet_array* image) {
   CHECK_FAILS(INDEX, "position -1 is out of range", tercet_device_at(-1, &device));
 
   CHECK_OK(tercet_grid_sample_options_init(&options, sizeof options));
+  options.reserved = 1;
+  CHECK_FAILS(VALUE, "options.reserved must be 0, not 1",
+              tercet_grid_sample(image, image, &options, &out));
+  options.reserved = 0;
   options.padding_mode = 3;
   CHECK_FAILS(VALUE, "padding_mode must be zeros, border or reflection, not 3",
               tercet_grid_sample(image, image, &options, &out));

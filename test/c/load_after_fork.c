@@ -32,7 +32,8 @@ static void blur_a_flat_image(void* library) {
   const int64_t shape[] = {kSide, kSide};
   tercet_status (*asarray)(const void*, size_t, const int64_t*, int32_t, tercet_dtype,
                            const tercet_device*, tercet_array**) = NULL;
-  tercet_status (*blur)(const tercet_array*, double, tercet_array**) = NULL;
+  tercet_status (*blur)(const tercet_array*, double, const tercet_gaussian_blur_options*,
+                        tercet_array**) = NULL;
   tercet_status (*to_host)(const tercet_array*, void*, size_t) = NULL;
   tercet_array* image = NULL;
   tercet_array* result = NULL;
@@ -42,7 +43,7 @@ static void blur_a_flat_image(void* library) {
   find(library, "tercet_to_host", (void*)&to_host);
   memset(pixels, 9, sizeof pixels);
   CHECK(asarray(pixels, sizeof pixels, shape, 2, TERCET_UINT8, NULL, &image) == TERCET_OK);
-  CHECK(blur(image, 2, &result) == TERCET_OK);
+  CHECK(blur(image, 2, NULL, &result) == TERCET_OK);
   CHECK(to_host(result, blurred, sizeof blurred) == TERCET_OK);
   CHECK(memcmp(blurred, pixels, sizeof pixels) == 0);
 }

@@ -61,7 +61,7 @@ TEST_F(ReadImage, HasDefaultsAndChecksPointersInC) {
   tercet_array* image = nullptr;
   EXPECT_EQ(tercet_read_image(nullptr, nullptr, &image), TERCET_ERROR_VALUE);
   EXPECT_EQ(tercet_read_image(path.c_str(), nullptr, nullptr), TERCET_ERROR_VALUE);
-  EXPECT_EQ(tercet_write_image(path.c_str(), nullptr), TERCET_ERROR_VALUE);
+  EXPECT_EQ(tercet_write_image(path.c_str(), nullptr, nullptr), TERCET_ERROR_VALUE);
   ASSERT_EQ(tercet_read_image(path.c_str(), nullptr, &image), TERCET_OK);
   EXPECT_EQ(Array(image).shape(), (Shape{3, 2, 5}));
 }

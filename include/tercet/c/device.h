@@ -30,6 +30,7 @@ typedef struct tercet_device_info {
   int32_t index; /* within its backend */
   tercet_flag has_float64;
   tercet_flag is_gpu; /* an OpenCL device may be a CPU */
+  int32_t reserved;   /* 0 */
 } tercet_device_info;
 
 typedef struct tercet_memory_usage {

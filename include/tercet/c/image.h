@@ -30,10 +30,19 @@ TERCET_API tercet_status tercet_read_image(const char* path,
                                            const tercet_read_image_options* options,
                                            tercet_array** result);
 
+/* No options yet: this is the room for them. */
+typedef struct tercet_write_image_options {
+  size_t struct_size;
+} tercet_write_image_options;
+
+TERCET_API tercet_status tercet_write_image_options_init(tercet_write_image_options* options,
+                                                         size_t size);
+
 /* image is [H, W] or [C, H, W], on any device. The extension chooses the format: .png takes uint8
  * or uint16 with 1 to 4 channels; .jpg and .jpeg take uint8 with 1 or 3. A file that is already
  * there is replaced only once the new one is whole. */
-TERCET_API tercet_status tercet_write_image(const char* path, const tercet_array* image);
+TERCET_API tercet_status tercet_write_image(const char* path, const tercet_array* image,
+                                            const tercet_write_image_options* options);
 
 TERCET_END_DECLARATIONS
 

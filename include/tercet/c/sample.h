@@ -17,11 +17,13 @@ typedef struct tercet_grid_sample_options {
   tercet_interpolation mode;        /* bilinear */
   tercet_padding_mode padding_mode; /* zeros */
   tercet_flag align_corners;        /* false; true puts -1 and 1 on the corner pixels' centres */
+  int32_t reserved;                 /* 0 */
 } tercet_grid_sample_options;
 
 typedef struct tercet_affine_grid_options {
   size_t struct_size;
   tercet_flag align_corners; /* false */
+  int32_t reserved;          /* 0 */
 } tercet_affine_grid_options;
 
 TERCET_API tercet_status tercet_grid_sample_options_init(tercet_grid_sample_options* options,

@@ -5,7 +5,8 @@
  * - An array, stream or feature set that comes back through an output pointer belongs to the
  *   caller, who releases it. Inputs are only borrowed.
  * - Options travel in a struct that starts with its own size, so that it can grow. Fill one with
- *   its init function and change what you need, or pass NULL for the defaults.
+ *   its init function and change what you need, or pass NULL for the defaults. No struct
+ *   has padding, in which a later field could hide without changing its size.
  * - Any thread may call any function. */
 #ifndef TERCET_C_TERCET_H
 #define TERCET_C_TERCET_H

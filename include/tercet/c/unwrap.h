@@ -12,6 +12,7 @@ typedef struct tercet_window_options {
   tercet_padding padding; /* 0 */
   tercet_size2 dilation;  /* 1 */
   tercet_flag ceil_mode;  /* false; true keeps a last window that hangs over the edge */
+  int32_t reserved;       /* 0 */
 } tercet_window_options;
 
 /* Pass sizeof *options, here and to every other init function. */

@@ -118,7 +118,7 @@ void blur_planes(const View& source, const View& target, std::span<const double>
 }
 
 struct Blur final : BlurKernels {
-  void blur(Launch&, const View& source, const View& target,
+  void blur(Launch& /*launch*/, const View& source, const View& target,
             std::span<const double> weights) const override {
     visit_pixel(source.dtype, [&]<class T>() { blur_planes<T>(source, target, weights); });
   }

@@ -26,16 +26,18 @@ struct Block {
 template <class Word, class Body>
 void for_each_block(const View& source, const View& target, std::int64_t block_rows,
                     std::int64_t block_columns, const Body& body) {
-  Dims counts = target.shape;
-  counts[-2] = divide_up(counts[-2], block_rows);
-  counts[-1] = divide_up(counts[-1], block_columns);
+  Dims steps = target.shape, counts = target.shape;
+  for (int axis = 0; axis < steps.rank(); ++axis) steps[axis] = 1;
+  steps[-2] = block_rows;
+  steps[-1] = block_columns;
+  for (const int axis : {-2, -1}) counts[axis] = divide_up(counts[axis], steps[axis]);
   const std::int64_t block_count = counts.product();
   parallel_for(block_count, 2 * target.bytes() / block_count, [&](auto begin, auto end) {
     for (std::int64_t index = begin; index < end; ++index) {
       Block<Word> block{source.data<Word>(), target.data<Word>(), 0, 0};
       std::int64_t rest = index;
       for (int axis = -1; axis >= -counts.rank(); --axis) {
-        const std::int64_t step = axis == -1 ? block_columns : axis == -2 ? block_rows : 1;
+        const std::int64_t step = steps[axis];
         const std::int64_t position = rest % counts[axis] * step;
         rest /= counts[axis];
         block.from += position * source.strides[axis];
@@ -125,15 +127,15 @@ void transpose_words(const View& source, const View& target) {
 }
 
 struct Copy final : CopyKernels {
-  void copy(Launch&, const View& source, const View& target) const override {
+  void copy(Launch& /*launch*/, const View& source, const View& target) const override {
     visit_word(source.dtype, [&]<class Word>() { copy_words<Word>(source, target); });
   }
 
-  void transpose(Launch&, const View& source, const View& target) const override {
+  void transpose(Launch& /*launch*/, const View& source, const View& target) const override {
     visit_word(source.dtype, [&]<class Word>() { transpose_words<Word>(source, target); });
   }
 
-  void convert(Launch&, const View& source, const View& target) const override {
+  void convert(Launch& /*launch*/, const View& source, const View& target) const override {
     convert_elements(source, target);
   }
 };

@@ -15,6 +15,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
+namespace {
 
 Kernels target_kernels() {
   return {copy_kernels(),   unwrap_kernels(), pool_kernels(), roi_kernels(),
@@ -22,9 +23,11 @@ Kernels target_kernels() {
 }
 
 const char* target_name() {
-  return HWY_TARGET == HWY_AVX3 ? "avx512" : HWY_TARGET == HWY_AVX2 ? "avx2" : "baseline";
+  if (HWY_TARGET == HWY_AVX3) return "avx512";
+  return HWY_TARGET == HWY_AVX2 ? "avx2" : "baseline";
 }
 
+}  // namespace
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -78,7 +81,7 @@ class HostQueue final : public Queue {
     });
   }
 
-  void wait_for(Queue&) override {}
+  void wait_for(Queue& /*other*/) override {}
   void synchronize() override {}
 
  private:

@@ -97,9 +97,8 @@ void pool_planes(const View& images, const View& values, const std::optional<Vie
                  const Tiling& tiling) {
   using Key = KeyFor<T>;
   const WindowAxis rows = tiling.rows, columns = tiling.columns;
-  const auto find = columns.stride == 1   ? find_winners<1, Key>
-                    : columns.stride == 2 ? find_winners<2, Key>
-                                          : find_winners<0, Key>;
+  const std::array finders{find_winners<0, Key>, find_winners<1, Key>, find_winners<2, Key>};
+  const auto find = finders[columns.stride <= 2 ? columns.stride : 0];
   std::vector<WindowLanes<Key>> vectors;
   for (int first = 0; first < columns.count; first += kLanes<Key>) {
     vectors.emplace_back(columns, first);
@@ -141,8 +140,8 @@ void pool_planes(const View& images, const View& values, const std::optional<Vie
 }
 
 struct Pool final : PoolKernels {
-  void max_pool(Launch&, const View& images, const View& values, const std::optional<View>& indices,
-                const Tiling& tiling) const override {
+  void max_pool(Launch& /*launch*/, const View& images, const View& values,
+                const std::optional<View>& indices, const Tiling& tiling) const override {
     visit_dtype<kOrdered>(images.dtype,
                           [&]<class T>() { pool_planes<T>(images, values, indices, tiling); });
   }

@@ -77,7 +77,7 @@ void pool_box(const T* features, const RoiShape& shape, const Box& box, int chan
 }
 
 struct Roi final : RoiKernels {
-  void roi_pool(Launch&, const View& features, const View& boxes, const View& values,
+  void roi_pool(Launch& /*launch*/, const View& features, const View& boxes, const View& values,
                 const View& argmax, double spatial_scale) const override {
     const RoiShape shape = roi_shape(features, values);
     const std::int64_t bins = std::int64_t{shape.bin_rows} * shape.bin_columns;

@@ -74,19 +74,19 @@ void fill_affine_grid(const View& theta, const View& grid, bool align_corners) {
 }
 
 struct Sample final : SampleKernels {
-  void grid_sample(Launch&, const View& images, const View& grid, const View& samples,
+  void grid_sample(Launch& /*launch*/, const View& images, const View& grid, const View& samples,
                    const Sampling& sampling) const override {
     visit_pixel(images.dtype,
                 [&]<class T>() { sample_images<T>(images, grid, samples, sampling); });
   }
 
-  void grid_sample_backward(Launch&, const View& grad, const View& images, const View& grid,
-                            const View& grad_images, const View& grad_grid,
+  void grid_sample_backward(Launch& /*launch*/, const View& grad, const View& images,
+                            const View& grid, const View& grad_images, const View& grad_grid,
                             const Sampling& sampling) const override {
     sample_gradients(grad, images, grid, grad_images, grad_grid, sampling);
   }
 
-  void affine_grid(Launch&, const View& theta, const View& grid,
+  void affine_grid(Launch& /*launch*/, const View& theta, const View& grid,
                    bool align_corners) const override {
     visit_dtype<kReal>(
         grid.dtype, [&]<class T>() { fill_affine_grid<RealFor<T>>(theta, grid, align_corners); });

@@ -100,7 +100,7 @@ class Band {
   std::int64_t pitch_;
   int width_;
   Range rows_{};
-  hwy::AlignedFreeUniquePtr<double[]> sums_;
+  decltype(hwy::AllocateAligned<double>(0)) sums_;
 };
 
 template <class T>
@@ -136,13 +136,9 @@ class Backward {
   }
 
   void write_image_gradient(const View& grad_images) const {
-    constexpr std::int64_t kBandBytes = 4 << 20;
     const std::int64_t groups = divide_up(sampling_.channels, kGroup);
     const std::int64_t stacks = grad_.shape[0] * groups;
-    const std::int64_t bands_wanted =
-        std::max(divide_up(pixels_ * kGroup * sizeof(double), kBandBytes),
-                 divide_up(thread_count(), stacks));
-    const auto band_rows = static_cast<int>(divide_up(sampling_.height, bands_wanted));
+    const int band_rows = rows_in_band(stacks);
     const std::int64_t bands = divide_up(sampling_.height, band_rows);
     const std::int64_t cost = 8 * (grad_.bytes() + grad_images.bytes()) / (stacks * bands);
 
@@ -163,6 +159,20 @@ class Backward {
 
  private:
   using Footprints = std::span<const Footprint<Real>>;
+
+  // A band should stay in the cache. But a tile is placed again for each band that it reaches, so
+  // bands are as tall as the average tile's reach, unless that would leave a thread idle.
+  int rows_in_band(std::int64_t stacks) const {
+    constexpr std::int64_t kBandBytes = 4 << 20;
+    const std::int64_t row_bytes = std::int64_t{sampling_.width} * kGroup * sizeof(double);
+    std::int64_t reach = 0;
+    for (const Range rows : tile_rows_) reach += std::max(rows.end - rows.begin, 0);
+    const std::int64_t wanted =
+        std::max(divide_up(kBandBytes, row_bytes), reach / std::ssize(tile_rows_));
+    const std::int64_t bands =
+        std::max(sampling_.height / wanted, divide_up(thread_count(), stacks));
+    return static_cast<int>(divide_up(sampling_.height, bands));
+  }
 
   template <class OnPlaced>
   Footprints place(TileFootprints<Real>& tile, std::int64_t image, std::int64_t index,

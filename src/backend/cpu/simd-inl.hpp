@@ -100,7 +100,8 @@ HWY_INLINE V fused(V a, V b, V c) {
   hn::StoreU(b, tag, y.data());
   hn::StoreU(c, tag, z.data());
   for (std::size_t lane = 0; lane < x.size(); ++lane) {
-    z[lane] = static_cast<T>(double{x[lane]} * y[lane] + z[lane]);
+    z[lane] = std::is_same_v<T, double> ? std::fma(x[lane], y[lane], z[lane])
+                                        : static_cast<T>(double{x[lane]} * y[lane] + z[lane]);
   }
   return hn::LoadU(tag, z.data());
 #endif
@@ -160,7 +161,7 @@ HWY_INLINE void store_real(Vector<RealFor<T>> value, T* to, int count = kLanes<R
     store_first(value, Tag<T>(), to, count);
   } else if constexpr (std::is_same_v<T, std::uint8_t>) {
     const hn::Rebind<T, Tag<float>> bytes;
-    const auto bounded = hn::IfThenElseZero(value > splat(0.F), hn::Min(value, splat(255.F)));
+    const auto bounded = hn::IfThenElseZero(value > splat(0.f), hn::Min(value, splat(255.f)));
     store_first(hn::DemoteTo(bytes, hn::NearestInt(bounded)), bytes, to, count);
   } else if constexpr (std::is_same_v<T, BFloat16>) {
     store_first(hn::DemoteTo(halves, bfloat16_bits(value)), halves, &to->bits, count);

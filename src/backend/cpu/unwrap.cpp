@@ -137,12 +137,12 @@ void unwrap_words(const View& images, const View& result, const Tiling& tiling) 
 }
 
 struct Unwrap final : UnwrapKernels {
-  void unwrap(Launch&, const View& images, const View& patches,
+  void unwrap(Launch& /*launch*/, const View& images, const View& patches,
               const Tiling& tiling) const override {
     visit_word(images.dtype, [&]<class Word>() { unwrap_words<Word>(images, patches, tiling); });
   }
 
-  void unfold(Launch&, const View& images, const View& columns,
+  void unfold(Launch& /*launch*/, const View& images, const View& columns,
               const Tiling& tiling) const override {
     visit_word(images.dtype, [&]<class Word>() { unfold_words<Word>(images, columns, tiling); });
   }

@@ -28,6 +28,17 @@ const Contexts& contexts() {
   return found;
 }
 
+// Cleaning up fails only after an earlier fault or during exit, when there is nobody left to tell.
+template <class Action>
+void clean_up(int device, const Action& action) noexcept {
+  try {
+    const DeviceScope scope(device);
+    action();
+  } catch (const Error&) {
+    return;
+  }
+}
+
 class CudaDriver final : public Driver {
  public:
   explicit CudaDriver(int device) : device_(device) {}
@@ -55,8 +66,10 @@ class CudaDriver final : public Driver {
     return memory;
   }
 
-  // cudaFree waits for the device. It fails only after an earlier fault or during exit.
-  void release(void* memory) noexcept override { cudaFree(memory); }
+  // cudaFree waits for the device.
+  void release(void* memory) noexcept override {
+    clean_up(device_, [&] { cudaFree(memory); });
+  }
 
  private:
   int device_;
@@ -104,8 +117,10 @@ StreamQueue::StreamQueue(int device) : device_(device) {
 }
 
 StreamQueue::~StreamQueue() {
-  cudaStreamSynchronize(stream_);
-  cudaStreamDestroy(stream_);
+  clean_up(device_, [this] {
+    cudaStreamSynchronize(stream_);
+    cudaStreamDestroy(stream_);
+  });
 }
 
 void StreamQueue::upload(const void* host, const View& target) {

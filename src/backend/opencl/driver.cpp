@@ -99,12 +99,15 @@ std::vector<cl_device_id> list_devices(cl_platform_id platform) {
   return devices;
 }
 
-bool is_usable(cl_device_id device) {
+// Nor does a device that fails to answer.
+bool is_usable(cl_device_id device) try {
   // The text starts "OpenCL C <major>.<minor>", so it sorts like the version.
   return text_info(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_VERSION) >= "OpenCL C 1.2" &&
          device_info<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_TRUE &&
          device_info<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_TRUE &&
          group_limit(device) >= kSmallestGroup;
+} catch (const Error&) {
+  return false;
 }
 
 Drivers find_drivers() {

@@ -30,20 +30,20 @@ HWY_INLINE Floats polynomial(Floats x, float highest, Coefficients... rest) {
 }
 
 HWY_INLINE Floats exp8(Floats eighth) {
-  Floats power = polynomial(eighth, 1.F / 24, 1.F / 6, 0.5F, 1.F, 1.F);
+  Floats power = polynomial(eighth, 1.f / 24, 1.f / 6, 0.5f, 1.f, 1.f);
   power *= power;
   power *= power;
   return power * power;
 }
 
 HWY_INLINE Floats direction(Floats y, Floats x) {
-  const Floats rise = hn::Abs(y), run = hn::Abs(x), zero = splat(0.F);
+  const Floats rise = hn::Abs(y), run = hn::Abs(x), zero = splat(0.f);
   const Floats t = hn::Min(rise, run) / hn::Max(rise, run);
   Floats turn = t * polynomial(t * t, TERCET_ATAN_4, TERCET_ATAN_3, TERCET_ATAN_2, TERCET_ATAN_1,
                                TERCET_ATAN_0);
-  turn = hn::IfThenElse(rise > run, splat(0.25F) - turn, turn);
-  turn = hn::IfThenElse(x < zero, splat(0.5F) - turn, turn);
-  return hn::IfThenElse(y < zero, splat(1.F) - turn, turn);
+  turn = hn::IfThenElse(rise > run, splat(0.25f) - turn, turn);
+  turn = hn::IfThenElse(x < zero, splat(0.5f) - turn, turn);
+  return hn::IfThenElse(y < zero, splat(1.f) - turn, turn);
 }
 
 struct Gradients {
@@ -60,7 +60,7 @@ HWY_INLINE Gradients gradients(const SiftPatch& patch, int y, int x) {
   const Floats across = load(pixel + 1) - load(pixel - 1);
   const Floats down = load(pixel + patch.width) - load(pixel - patch.width);
   const Floats magnitude = hn::Sqrt(fused(across, across, down * down));
-  const auto is_usable = hn::And(magnitude > splat(0.F), magnitude < splat(INFINITY));
+  const auto is_usable = hn::And(magnitude > splat(0.f), magnitude < splat(INFINITY));
   const Floats strength = hn::Min(magnitude, splat(patch.max_gradient)) * splat(patch.unit);
   return {hn::IfThenElseZero(is_usable, strength),
           hn::IfThenElseZero(is_usable, direction(down, across))};
@@ -113,7 +113,7 @@ class AngleHistogram {
     const Floats position = gradient.direction * splat<float>(kSiftAngleBins);
     const Floats share = position - hn::Floor(position);
     store(truncated(position), &bins_[queued_]);
-    store(truncated(weight * (splat(1.F) - share)), &firsts_[queued_]);
+    store(truncated(weight * (splat(1.f) - share)), &firsts_[queued_]);
     store(truncated(weight * share), &seconds_[queued_]);
   }
 
@@ -135,7 +135,7 @@ Range columns_in_reach(const SiftFrame& frame, float dy) {
   const SiftPatch& patch = frame.patch;
   auto low = static_cast<float>(-patch.columns), high = static_cast<float>(patch.columns);
   const auto narrow = [&](float slope, float start) {
-    if (std::fabs(slope) < 1e-4F) return;
+    if (std::fabs(slope) < 1e-4f) return;
     const float centre = -start / slope, reach = TERCET_SIFT_REACH / std::fabs(slope);
     low = std::max(low, centre - reach);
     high = std::min(high, centre + reach);
@@ -194,14 +194,14 @@ class DescriptorHistogram {
     const Floats dx = distances_from(frame.patch.x, x);
     const Floats u = fused(dx, splat(frame.cosine), splat(dy * frame.sine));
     const Floats v = fused(dx, splat(-frame.sine), splat(dy * frame.cosine));
-    const Floats column = u + splat(1.5F), row = v + splat(1.5F);
+    const Floats column = u + splat(1.5f), row = v + splat(1.5f);
     const auto votes =
-        hn::And(hn::Min(row, column) > splat(-1.F), hn::Max(row, column) < splat(4.F));
+        hn::And(hn::Min(row, column) > splat(-1.f), hn::Max(row, column) < splat(4.f));
 
     const Gradients gradient = gradients(frame.patch, y, x);
-    const Floats bin = (splat(frame.turn) - gradient.direction) * splat(8.F);
-    const Floats weight = gradient.strength * exp8(fused(u, u, v * v) * splat(-1.F / 64));
-    const Floats cell = hn::MulAdd(hn::Floor(row), splat(5.F), hn::Floor(column)) + splat(6.F);
+    const Floats bin = (splat(frame.turn) - gradient.direction) * splat(8.f);
+    const Floats weight = gradient.strength * exp8(fused(u, u, v * v) * splat(-1.f / 64));
+    const Floats cell = hn::MulAdd(hn::Floor(row), splat(5.f), hn::Floor(column)) + splat(6.f);
     const auto slot = hn::ShiftLeft<3>(truncated(hn::IfThenElseZero(votes, cell))) +
                       hn::And(truncated(hn::Floor(bin)), splat<std::int32_t>(7));
     store(hn::ShiftLeft<3>(slot), &slots_[queued_]);

@@ -12,32 +12,33 @@ namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
 struct Sift final : SiftKernels {
-  void prepare(Launch&, const View& image, const View& gray,
+  void prepare(Launch& /*launch*/, const View& image, const View& gray,
                const SiftInput& input) const override {
     prepare_gray(image, gray, input);
   }
 
-  void find_extrema(Launch&, const PyramidView& pyramid, const ListView& sites) const override {
+  void find_extrema(Launch& /*launch*/, const PyramidView& pyramid,
+                    const ListView& sites) const override {
     find_sites(pyramid, sites);
   }
 
-  void refine(Launch&, const PyramidView& pyramid, const ListView& sites, const View& claims,
-              const ListView& keypoints) const override {
+  void refine(Launch& /*launch*/, const PyramidView& pyramid, const ListView& sites,
+              const View& claims, const ListView& keypoints) const override {
     refine_sites(pyramid, sites, claims, keypoints);
   }
 
-  void orient(Launch&, const PyramidView& pyramid, const ListView& keypoints,
+  void orient(Launch& /*launch*/, const PyramidView& pyramid, const ListView& keypoints,
               const ListView& oriented) const override {
     orient_keypoints(pyramid, keypoints, oriented);
   }
 
-  void sort(Launch&, const View& keypoints) const override {
+  void sort(Launch& /*launch*/, const View& keypoints) const override {
     auto* first = keypoints.data<SiftKeypoint>();
     std::sort(first, first + keypoints.shape[0],
               [](const SiftKeypoint& a, const SiftKeypoint& b) { return sift_precedes(&a, &b); });
   }
 
-  void describe(Launch&, const PyramidView& pyramid, const View& keypoints,
+  void describe(Launch& /*launch*/, const PyramidView& pyramid, const View& keypoints,
                 const FeatureViews& features) const override {
     describe_keypoints(pyramid, keypoints, features);
   }
