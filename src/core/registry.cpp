@@ -98,7 +98,7 @@ Device& find_device(std::string_view id) {
   const std::string_view digits = colon == std::string_view::npos ? "0" : id.substr(colon + 1);
   std::size_t index = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), index);
-  const auto* name = std::find(kBackendNames.begin(), kBackendNames.end(), id.substr(0, colon));
+  const auto* name = std::ranges::find(kBackendNames, id.substr(0, colon));
   if (name == kBackendNames.end() || error != std::errc() || end != digits.data() + digits.size()) {
     fail(Fault::value,
          "'{}' is not a device; use cpu, cuda, opencl or auto, with an index if needed, as in "

@@ -32,7 +32,7 @@ inline BlurPlan plan_blur(const View& source, std::span<const double> weights, i
                 .width = static_cast<int>(source.shape[2]),
                 .radius = radius_of(weights),
                 .weights = {}};
-  std::copy(weights.begin(), weights.end(), plan.weights);
+  std::ranges::copy(weights, plan.weights);
   return plan;
 }
 

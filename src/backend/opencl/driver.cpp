@@ -119,9 +119,12 @@ Drivers find_drivers() {
     throw Error(Fault::runtime,
                 "no device has an OpenCL C 1.2 compiler and work-groups of 32 items or more");
   }
-  std::ranges::stable_partition(devices, is_gpu);
   Drivers drivers;
-  for (cl_device_id device : devices) drivers.push_back(std::make_unique<OpenclDriver>(device));
+  for (const bool wants_gpu : {true, false}) {
+    for (cl_device_id device : devices) {
+      if (is_gpu(device) == wants_gpu) drivers.push_back(std::make_unique<OpenclDriver>(device));
+    }
+  }
   return drivers;
 }
 

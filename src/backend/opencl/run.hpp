@@ -70,7 +70,7 @@ void run(const Launch& launch, const Program& program, const char* kernel, Group
   std::size_t count = 0;
   const auto add = [&]<class Value>(const Value& value) {
     if constexpr (std::is_same_v<Value, View>) {
-      arguments[count++] = {sizeof(cl_mem), &value.memory};
+      arguments[count++] = {sizeof(cl_mem), static_cast<const void*>(&value.memory)};
       arguments[count++] = {sizeof value.offset, &value.offset};
     } else {
       static_assert(std::is_trivially_copyable_v<Value> && !std::is_same_v<Value, bool>);

@@ -126,7 +126,7 @@ void CommandQueue::fill_zero(const View& target) {
         "filling a buffer");
 }
 
-void CommandQueue::copy_bytes(const View& source, const View& target) {
+void CommandQueue::copy_bytes(const View& source, const View& target) const {
   check(clEnqueueCopyBuffer(handle(), buffer_of(source), buffer_of(target), source.byte_offset(),
                             target.byte_offset(), target.bytes(), 0, nullptr, nullptr),
         "copying a buffer");

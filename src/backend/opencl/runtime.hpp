@@ -99,7 +99,7 @@ class CommandQueue final : public Queue {
   void wait_for(Queue& other) override;
   void synchronize() override;
 
-  void copy_bytes(const View& source, const View& target);
+  void copy_bytes(const View& source, const View& target) const;
 
   Context& context() const { return context_; }
   cl_command_queue handle() const { return queue_.get(); }

@@ -5,6 +5,7 @@ namespace tercet::impl::opencl {
 
 extern const char* const kScanSource;
 
+// NOLINTNEXTLINE(misc-no-recursion): each level is at least 256 times shorter than the last.
 void accumulate(Launch& launch, const View& values) {
   constexpr int kValuesPerItem = 8;
   const Program program{kScanSource, define("VALUES_PER_ITEM", kValuesPerItem)};
