@@ -102,6 +102,12 @@ std::span<std::byte> host_bytes(const Array& x) {
   return {Call(x.device()).read(x).data<std::byte>(), static_cast<std::size_t>(x.bytes())};
 }
 
+Array download(const Array& x) {
+  Array result(x.shape(), x.dtype(), host_device());
+  to_host(x, host_bytes(result));
+  return result;
+}
+
 }  // namespace
 
 Array zeros(const Dims& shape, DType dtype, Device& device) {
@@ -150,12 +156,8 @@ Array astype(const Array& x, DType dtype) {
 Array to_device(const Array& x, Device& device) {
   if (&x.device() == &device) return x;
   if (x.is_empty()) return {x.shape(), x.dtype(), device};
-  if (device.is_host()) {
-    Array result(x.shape(), x.dtype(), device);
-    to_host(x, host_bytes(result));
-    return result;
-  }
-  const Array staged = contiguous(to_device(x, host_device()));
+  Array staged = x.device().is_host() ? contiguous(x) : download(x);
+  if (device.is_host()) return staged;
   return from_host(host_bytes(staged), x.shape(), x.dtype(), device);
 }
 

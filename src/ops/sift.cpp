@@ -81,10 +81,10 @@ class Pyramid {
     // Each level's blur is `growth` times the last one's, in every octave.
     const int layers = layout_.criteria.layers;
     const double growth = std::exp2(1.0 / layers);
-    std::vector<std::vector<double>> steps;
+    std::vector<std::vector<double>> steps(layers + 2);
     for (int step = 0; step < layers + 2; ++step) {
-      steps.push_back(
-          gaussian_weights(sigma * std::pow(growth, step) * std::sqrt(growth * growth - 1)));
+      steps[step] =
+          gaussian_weights(sigma * std::pow(growth, step) * std::sqrt(growth * growth - 1));
     }
     for (int octave = 0; octave < layout_.octave_count; ++octave) {
       if (octave > 0) halve(level(octave - 1, layers), level(octave, 0));
