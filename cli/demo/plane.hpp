@@ -11,7 +11,7 @@ namespace tercet::cli {
 // Of [..., H, W].
 inline Size2 plane_size(const Array& image) {
   const Shape shape = image.shape();
-  return {shape[shape.size() - 2], shape.back()};
+  return {shape.at(shape.size() - 2), shape.at(shape.size() - 1)};
 }
 
 inline std::int64_t area(Size2 size) { return size.height * size.width; }
