@@ -9,77 +9,79 @@
 namespace tercet::impl::cuda {
 namespace {
 
+// Writes one bin of a pack of channels into the tile, whose channels lie `pitch` apart.
+template <class T, int pack>
+__device__ void pool_bin(const T* __restrict__ channels, const RoiShape& shape, RoiBin bin,
+                         int pitch, T* values, int* argmax) {
+  const T* image = channels + bin.image_start * shape.channels;
+  const auto read = [&](int pixel) {
+    return *reinterpret_cast<const Pack<T, pack>*>(image + std::int64_t{pixel} * shape.channels);
+  };
+  int pixel = bin.first;
+  Pack<T, pack> best = bin.area > 0 ? read(pixel) : Pack<T, pack>{};
+  int winners[pack];
+#pragma unroll
+  for (int i = 0; i < pack; ++i) winners[i] = pixel;
+
+  // One flat loop, so that unrolling puts loads from several rows in flight.
+  int row_end = pixel + bin.width;
+#pragma unroll 2
+  for (int visited = 1; visited < bin.area; ++visited) {
+    if (++pixel == row_end) {
+      row_end += shape.width;
+      pixel = row_end - bin.width;
+    }
+    const Pack<T, pack> value = read(pixel);
+#pragma unroll
+    for (int i = 0; i < pack; ++i) {
+      if (beats(value.lanes[i], best.lanes[i])) {
+        best.lanes[i] = value.lanes[i];
+        winners[i] = pixel;
+      }
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < pack; ++i) {
+    values[i * pitch] = best.lanes[i];
+    argmax[i * pitch] = winners[i];
+  }
+}
+
 template <class T, class Real, int pack>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 6)
     pool_boxes(const T* __restrict__ features, const Real* __restrict__ boxes,
                T* __restrict__ values, std::int32_t* __restrict__ argmax, RoiPlan plan,
                Real scale) {
   constexpr int kTileSize = kRoiLanes * pack * kRoiBins;
+  __shared__ RoiBin placed[kRoiBins];
   __shared__ T tile_values[kTileSize];
   __shared__ int tile_winners[kTileSize];
   const RoiShape shape = plan.shape;
   const int bin_count = shape.bin_rows * shape.bin_columns;
-  const int lane_channel = threadIdx.x % kRoiLanes * pack;
+  const int thread = threadIdx.x, channel = thread % kRoiLanes * pack;
 
   for (std::int64_t index = blockIdx.x; index < plan.task_count; index += gridDim.x) {
     const RoiTask task = roi_task(plan, index, pack);
-    const Real* box = boxes + 5 * task.box;
-    const std::int64_t image = roi_image(box, shape.batch);
-    const RoiSpan row_span = roi_span(box[2], box[4], scale, shape.bin_rows);
-    const RoiSpan column_span = roi_span(box[1], box[3], scale, shape.bin_columns);
     const int bins = least(kRoiBins, bin_count - task.first_bin);
     const int channels = least(kRoiLanes * pack, shape.channels - task.first_channel);
-    const T* pixels = features + image * shape.height * shape.width * shape.channels +
-                      task.first_channel + lane_channel;
-    const auto read = [&](int pixel) {
-      return *reinterpret_cast<const Pack<T, pack>*>(pixels + std::int64_t{pixel} * shape.channels);
-    };
+    if (thread < bins)
+      placed[thread] = place_bin(plan, boxes + 5 * task.box, scale, task.first_bin + thread);
+    __syncthreads();
 
-    for (int bin = threadIdx.x / kRoiLanes; bin < bins && lane_channel < channels;
+    for (int bin = thread / kRoiLanes; bin < bins && channel < channels;
          bin += kThreads / kRoiLanes) {
-      const int bin_row = quotient_of(task.first_bin + bin, plan.by_bin_columns);
-      const Range rows = roi_bin(row_span, bin_row, shape.height);
-      const Range columns =
-          roi_bin(column_span, task.first_bin + bin - bin_row * shape.bin_columns, shape.width);
-      const int width = columns.end - columns.begin;
-      const int area = image < 0 ? 0 : (rows.end - rows.begin) * width;
-
-      int pixel = area > 0 ? rows.begin * shape.width + columns.begin : -1;
-      Pack<T, pack> best = area > 0 ? read(pixel) : Pack<T, pack>{};
-      int winners[pack];
-#pragma unroll
-      for (int i = 0; i < pack; ++i) winners[i] = pixel;
-      // One flat loop, so that unrolling puts loads from several rows in flight.
-#pragma unroll 4
-      for (int visited = 1, x = 0; visited < area; ++visited) {
-        x = x + 1 < width ? x + 1 : 0;
-        pixel += x == 0 ? shape.width - width + 1 : 1;
-        const Pack<T, pack> value = read(pixel);
-#pragma unroll
-        for (int i = 0; i < pack; ++i) {
-          if (beats(value.lanes[i], best.lanes[i])) {
-            best.lanes[i] = value.lanes[i];
-            winners[i] = pixel;
-          }
-        }
-      }
-#pragma unroll
-      for (int i = 0; i < pack; ++i) {
-        tile_values[(lane_channel + i) * kRoiBins + bin] = best.lanes[i];
-        tile_winners[(lane_channel + i) * kRoiBins + bin] = winners[i];
-      }
+      pool_bin<T, pack>(features + task.first_channel + channel, shape, placed[bin], bins,
+                        tile_values + channel * bins + bin, tile_winners + channel * bins + bin);
     }
     __syncthreads();
 
     const std::int64_t start =
         (task.box * shape.channels + task.first_channel) * bin_count + task.first_bin;
-    for (int slot = threadIdx.x; slot < channels * kRoiBins; slot += kThreads) {
-      if (slot % kRoiBins >= bins) continue;
-      const std::int64_t at = start + std::int64_t{slot / kRoiBins} * bin_count + slot % kRoiBins;
+    for (int slot = thread; slot < channels * bins; slot += kThreads) {
+      const std::int64_t at = start + roi_output_offset(slot, bins, bin_count);
       values[at] = tile_values[slot];
       argmax[at] = tile_winners[slot];
     }
-    __syncthreads();
   }
 }
 

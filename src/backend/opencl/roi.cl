@@ -13,24 +13,26 @@ typedef struct __attribute__((aligned(sizeof(T) * PACK))) {
 
 enum { kTileChannels = kRoiLanes * PACK };
 
-// Writes one bin of a pack of channels into the tile.
-TERCET_FUNCTION void pool_bin(global const T* pixels, RoiShape shape, Range rows, Range columns,
+// Writes one bin of a pack of channels into the tile, whose channels lie `pitch` apart.
+TERCET_FUNCTION void pool_bin(global const T* channels, RoiShape shape, RoiBin bin, int pitch,
                               local T* values, local int* argmax) {
-  const int width = columns.end - columns.begin;
-  const int area = (rows.end - rows.begin) * width;
-  int pixel = area > 0 ? rows.begin * shape.width + columns.begin : -1;
+  global const T* image = channels + bin.image_start * shape.channels;
+  int pixel = bin.first;
   Pack best = {{0}};
-  if (area > 0) best = *(global const Pack*)(pixels + (long)pixel * shape.channels);
+  if (bin.area > 0) best = *(global const Pack*)(image + (long)pixel * shape.channels);
   int winners[PACK];
 #pragma unroll
   for (int i = 0; i < PACK; ++i) winners[i] = pixel;
 
   // One flat loop, so that unrolling puts loads from several rows in flight.
-#pragma unroll 4
-  for (int visited = 1, x = 0; visited < area; ++visited) {
-    x = x + 1 < width ? x + 1 : 0;
-    pixel += x == 0 ? shape.width - width + 1 : 1;
-    const Pack value = *(global const Pack*)(pixels + (long)pixel * shape.channels);
+  int row_end = pixel + bin.width;
+#pragma unroll 2
+  for (int visited = 1; visited < bin.area; ++visited) {
+    if (++pixel == row_end) {
+      row_end += shape.width;
+      pixel = row_end - bin.width;
+    }
+    const Pack value = *(global const Pack*)(image + (long)pixel * shape.channels);
 #pragma unroll
     for (int i = 0; i < PACK; ++i) {
       if (beats(key_of(value.lanes[i]), key_of(best.lanes[i]))) {
@@ -41,14 +43,15 @@ TERCET_FUNCTION void pool_bin(global const T* pixels, RoiShape shape, Range rows
   }
 #pragma unroll
   for (int i = 0; i < PACK; ++i) {
-    values[i * kRoiBins] = best.lanes[i];
-    argmax[i * kRoiBins] = winners[i];
+    values[i * pitch] = best.lanes[i];
+    argmax[i * pitch] = winners[i];
   }
 }
 
 KERNEL pool_boxes(IN(T, features), IN(Coordinate, boxes), OUT(T, values), OUT(int, argmax),
                   RoiPlan plan, Coordinate scale) {
   SEEK(features), SEEK(boxes), SEEK(values), SEEK(argmax);
+  local RoiBin placed[kRoiBins];
   local T tile_values[kTileChannels * kRoiBins];
   local int tile_winners[kTileChannels * kRoiBins];
   const RoiShape shape = plan.shape;
@@ -57,33 +60,26 @@ KERNEL pool_boxes(IN(T, features), IN(Coordinate, boxes), OUT(T, values), OUT(in
 
   FOR_EACH_GROUP(index, plan.task_count) {
     const RoiTask task = roi_task(plan, index, PACK);
-    global const Coordinate* box = boxes + 5 * task.box;
-    const long image = roi_image(box, shape.batch);
-    const RoiSpan row_span = roi_span(box[2], box[4], scale, shape.bin_rows);
-    const RoiSpan column_span = roi_span(box[1], box[3], scale, shape.bin_columns);
     const int bins = least(kRoiBins, bin_count - task.first_bin);
     const int channels = least(kTileChannels, shape.channels - task.first_channel);
-    global const T* pixels = features + image * shape.height * shape.width * shape.channels +
-                             task.first_channel + channel;
+    FOR_EACH_IN_GROUP(bin, bins) {
+      placed[bin] = place_bin(plan, boxes + 5 * task.box, scale, task.first_bin + bin);
+    }
+    SYNC();
 
     for (int bin = get_local_id(0) / kRoiLanes; bin < bins && channel < channels;
          bin += GROUP / kRoiLanes) {
-      const int row = quotient_of(task.first_bin + bin, plan.by_bin_columns);
-      const int column = task.first_bin + bin - row * shape.bin_columns;
-      pool_bin(pixels, shape, roi_bin(row_span, row, image < 0 ? 0 : shape.height),
-               roi_bin(column_span, column, shape.width), tile_values + channel * kRoiBins + bin,
-               tile_winners + channel * kRoiBins + bin);
+      pool_bin(features + task.first_channel + channel, shape, placed[bin], bins,
+               tile_values + channel * bins + bin, tile_winners + channel * bins + bin);
     }
     SYNC();
 
     const long start =
         (task.box * shape.channels + task.first_channel) * bin_count + task.first_bin;
-    FOR_EACH_IN_GROUP(slot, channels * kRoiBins) {
-      if (slot % kRoiBins >= bins) continue;
-      const long at = start + (long)(slot / kRoiBins) * bin_count + slot % kRoiBins;
+    FOR_EACH_IN_GROUP(slot, channels * bins) {
+      const long at = start + roi_output_offset(slot, bins, bin_count);
       values[at] = tile_values[slot];
       argmax[at] = tile_winners[slot];
     }
-    SYNC();
   }
 }

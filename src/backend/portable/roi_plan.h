@@ -6,8 +6,7 @@
 
 TERCET_NAMESPACE_BEGIN
 
-// A task is one box, kRoiLanes packs of channels and up to kRoiBins bins. The number of bins is
-// odd, which spreads the channels of the task's tile over the banks of shared memory.
+// A task is one box, kRoiLanes packs of channels and up to kRoiBins bins.
 enum { kRoiLanes = 16, kRoiBins = 49 };
 
 TERCET_STRUCT(RoiPlan) {
@@ -37,6 +36,35 @@ TERCET_FUNCTION RoiTask roi_task(RoiPlan plan, int64_t index, int pack) {
   const RoiTask task = {channels.quotient, (int)channels.remainder * kRoiLanes * pack,
                         (int)bins.remainder * kRoiBins};
   return task;
+}
+
+// The pixels of one bin, worked out once for all channels.
+TERCET_STRUCT(RoiBin) {
+  int64_t image_start;  // In pixels.
+  int first;            // -1 if the bin is empty.
+  int width;
+  int area;
+};
+
+TERCET_REAL_FUNCTION RoiBin place_bin(RoiPlan plan, TERCET_GLOBAL const Real* box, Real scale,
+                                      int bin) {
+  const RoiShape shape = plan.shape;
+  const int64_t image = roi_image(box, shape.batch);
+  const int row = quotient_of(bin, plan.by_bin_columns);
+  const Range rows = roi_bin(roi_span(box[2], box[4], scale, shape.bin_rows), row, shape.height);
+  const Range columns = roi_bin(roi_span(box[1], box[3], scale, shape.bin_columns),
+                                bin - row * shape.bin_columns, shape.width);
+  const int width = columns.end - columns.begin;
+  const int area = image < 0 ? 0 : (rows.end - rows.begin) * width;
+  const RoiBin placed = {image * shape.height * shape.width,
+                         area > 0 ? rows.begin * shape.width + columns.begin : -1, width, area};
+  return placed;
+}
+
+// From a task's tile of [channel, bins] to the output, which has all of the box's bins. Usually
+// those are the same.
+TERCET_FUNCTION int64_t roi_output_offset(int slot, int bins, int bin_count) {
+  return bins == bin_count ? slot : slot + (int64_t)(slot / bins) * (bin_count - bins);
 }
 
 TERCET_NAMESPACE_END
