@@ -9,6 +9,13 @@
 namespace tercet::impl::cuda {
 namespace {
 
+// More threads hide the loads better than more registers do. Up to Turing, four blocks is the most.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+constexpr int kResidentBlocks = 6;
+#else
+constexpr int kResidentBlocks = 4;
+#endif
+
 // Writes one bin of a pack of channels into the tile, whose channels lie `pitch` apart.
 template <class T, int pack>
 __device__ void pool_bin(const T* __restrict__ channels, const RoiShape& shape, RoiBin bin,
@@ -48,7 +55,7 @@ __device__ void pool_bin(const T* __restrict__ channels, const RoiShape& shape, 
 }
 
 template <class T, class Real, int pack>
-__global__ void __launch_bounds__(kThreads, 6)
+__global__ void __launch_bounds__(kThreads, kResidentBlocks)
     pool_boxes(const T* __restrict__ features, const Real* __restrict__ boxes,
                T* __restrict__ values, std::int32_t* __restrict__ argmax, RoiPlan plan,
                Real scale) {
