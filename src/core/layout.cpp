@@ -133,6 +133,11 @@ Layout Layout::sliced(std::int64_t axis, std::optional<std::int64_t> start,
   return result;
 }
 
+std::int64_t checked_size(const Dims& shape) {
+  check_shape(shape);
+  return shape.product();
+}
+
 Dims infer_shape(const Dims& from, Dims wanted) {
   const Dims given = wanted;
   const auto unknown = static_cast<int>(std::ranges::find(given, -1) - given.begin());

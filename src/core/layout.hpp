@@ -32,6 +32,9 @@ struct Layout {
                 std::optional<std::int64_t> stop, std::int64_t step) const;
 };
 
+// Refuses what Layout::row_major refuses, and so cannot overflow.
+std::int64_t checked_size(const Dims& shape);
+
 // Fills in the one extent that may be -1, and checks that the elements are as many as in `from`.
 Dims infer_shape(const Dims& from, Dims wanted);
 

@@ -61,27 +61,27 @@ void* MemoryPool::allocate(std::int64_t bytes) {
 
 void MemoryPool::give_back(Block block) noexcept {
   void* const memory = block.memory;
-  const std::int64_t bytes = block.bytes;
-  bool is_kept = false;
-  {
-    const std::scoped_lock lock(mutex_);
-    usage_.in_use -= bytes;
-    if (bytes <= cache_limit_) {
-      try {
-        Blocks node;
-        node.push_back(std::move(block));
-        by_size_.emplace(bytes, node.begin());
-        by_age_.splice(by_age_.end(), node);
-        usage_.cached += bytes;
-        is_kept = true;
-      } catch (const std::bad_alloc&) {
-        is_kept = false;
-      }
-    }
-    if (is_kept && usage_.cached <= cache_limit_) return;
-  }
+  std::unique_lock lock(mutex_);
+  usage_.in_use -= block.bytes;
+  const bool is_kept = block.bytes <= cache_limit_ && keep(std::move(block));
+  const bool is_overfull = usage_.cached > cache_limit_;
+  lock.unlock();
+
   if (!is_kept) driver_.release(memory);
-  shrink_cache(cache_limit_);
+  if (is_overfull) shrink_cache(cache_limit_);
+}
+
+// Called under the lock. Fails, leaving the cache as it was, if the host has no memory for the
+// entries.
+bool MemoryPool::keep(Block&& block) noexcept try {
+  Blocks node;
+  const std::int64_t bytes = node.emplace_back(std::move(block)).bytes;
+  by_size_.emplace(bytes, node.begin());
+  by_age_.splice(by_age_.end(), node);
+  usage_.cached += bytes;
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
 }
 
 void MemoryPool::empty_cache() noexcept { shrink_cache(0); }

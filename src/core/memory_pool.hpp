@@ -46,6 +46,7 @@ class MemoryPool {
 
   std::optional<Block> take_cached(std::int64_t bytes, const Stream& stream);
   void* allocate(std::int64_t bytes);
+  bool keep(Block&& block) noexcept;
   void shrink_cache(std::int64_t limit) noexcept;
   void count_in_use(std::int64_t bytes);
 

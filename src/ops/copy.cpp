@@ -18,7 +18,7 @@ namespace {
 constexpr std::int64_t kShortestTiledAxis = 8;
 
 void check_byte_count(std::size_t given, const Dims& shape, DType dtype) {
-  const std::int64_t needed = Layout::row_major(shape).shape.product() * size_of(dtype);
+  const std::int64_t needed = checked_size(shape) * size_of(dtype);
   if (std::cmp_not_equal(given, needed)) {
     fail(Fault::value, "a {} array of {} takes {} bytes, but the host data has {}", shape, dtype,
          needed, given);

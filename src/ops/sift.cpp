@@ -140,7 +140,7 @@ Array empty_records(std::int64_t count, Device& device) {
 // unless the lists overflow and the search has to run again.
 Array detect(const Pyramid& pyramid) {
   Device& device = pyramid.device();
-  // Photos have an extremum for about every 1,000 pixels of their pyramid.
+  // Room to spare for a photo; a dense texture makes the lists grow.
   std::int64_t capacity = 1024 + pyramid.pixel_count() / 256;
   while (capacity <= kMaxSide) {
     const Array sites = empty_records<SiftSite>(capacity, device);

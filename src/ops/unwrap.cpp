@@ -31,9 +31,8 @@ Array unfold(const Array& image, const Window& window) {
     fail(Fault::value, "x must be [N, C, H, W] or [C, H, W], but its shape is {}", image.shape());
   }
   const Tiling tiling = tile(image, window);
-  // Checked apart first, since the product could overflow.
-  const Dims rows = Layout::row_major({image.shape()[-3], tap_count(tiling)}).shape;
-  const Dims shape = image.shape().replace_last(3, {rows.product(), window_count(tiling)});
+  const std::int64_t rows = checked_size({image.shape()[-3], tap_count(tiling)});
+  const Dims shape = image.shape().replace_last(3, {rows, window_count(tiling)});
   return copy_windows(&UnwrapKernels::unfold, image, tiling, shape);
 }
 
