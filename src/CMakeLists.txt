@@ -52,8 +52,10 @@ add_library(tercet SHARED
   ops/checks.cpp
   ops/copy.cpp
   ops/pool.cpp
+  ops/promotion.cpp
   ops/roi.cpp
   ops/sample.cpp
+  ops/scalar.cpp
   ops/sift.cpp
   ops/unwrap.cpp
   ops/window.cpp)

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "tercet/base.hpp"
@@ -42,6 +43,14 @@ inline std::size_t dtype_size(DType dtype) {
   detail::check(tercet_dtype_size(static_cast<tercet_dtype>(dtype), &size));
   return size;
 }
+
+namespace detail {
+
+inline tercet_dtype dtype_or_auto(std::optional<DType> dtype) {
+  return dtype ? static_cast<tercet_dtype>(*dtype) : TERCET_AUTO_DTYPE;
+}
+
+}  // namespace detail
 
 /// A C++ type that is the element of some dtype. The 16-bit floats have none: convert them with
 /// astype, or move their bytes.

@@ -1,7 +1,10 @@
-// Shapes, and the sizes of windows and their padding.
+// Shapes, axes, and the sizes of windows and their padding.
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "tercet/c/base.h"
@@ -9,6 +12,24 @@
 namespace tercet {
 
 using Shape = std::vector<std::int64_t>;
+
+/// One axis, a list of them, or none given. `{}` is the last; an empty list is `Shape{}`.
+class Axes {
+ public:
+  Axes() = default;
+  Axes(std::int64_t axis) : values_(Shape{axis}) {}
+  Axes(std::initializer_list<std::int64_t> axes) : values_(axes) {}
+  Axes(Shape axes) : values_(std::move(axes)) {}
+
+  /// Valid as long as this object.
+  tercet_axes raw() const {
+    if (!values_) return {nullptr, TERCET_NONE};
+    return {values_->data(), static_cast<std::int64_t>(values_->size())};
+  }
+
+ private:
+  std::optional<Shape> values_;
+};
 
 /// One integer for both axes, or {height, width}.
 struct Size2 : tercet_size2 {

@@ -81,7 +81,7 @@ tercet_status tercet_copy_into(tercet_array** destination, const tercet_array* s
     const Array& old = array_of("destination", handle);
     const Array& values = array_of("source", source);
     if (handle == source) return;
-    if (handle->references == 1 && !old.shares_storage() && !old.layout().is_broadcast()) {
+    if (handle->references == 1 && old.sharers() == 1 && !old.layout().is_broadcast()) {
       overwrite(old, values);
       return;
     }

@@ -4,11 +4,15 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "core/array.hpp"
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/scalar.hpp"
 #include "tercet/c/array.h"
 
 namespace tercet::impl {
@@ -25,6 +29,8 @@ struct Counted {
 
 struct tercet_array : tercet::impl::Counted<tercet::impl::Array> {
   using Counted::Counted;
+
+  std::optional<tercet::impl::Scalar> scalar;  // Set by tercet_wrap_scalar.
 };
 
 namespace tercet::impl {
@@ -69,7 +75,16 @@ Device& device_of(const tercet_device* handle);
 const tercet_device* handle_of(Device& device);
 
 DType dtype_of(tercet_dtype dtype);
-Dims dims_of(const char* name, const std::int64_t* values, std::int32_t count);
+Dims dims_of(const char* name, const std::int64_t* values, std::int64_t count);
+Scalar scalar_of(const char* name, const tercet_scalar& scalar);
+std::vector<Array> arrays_of(const char* name, const tercet_array* const* handles,
+                             std::int64_t count);
+
+// Each is empty for the value that means "not given".
+std::optional<DType> optional_dtype(tercet_dtype dtype);
+std::optional<std::int64_t> optional_integer(std::int64_t value);
+std::optional<Dims> optional_axes(const char* name, tercet_axes axes);
+
 inline Size2 size_of(tercet_size2 size) { return {size.height, size.width}; }
 
 // The whole of an entry point whose body returns an array.
@@ -94,6 +109,9 @@ tercet_status return_arrays(const char* function, tercet_array** first, tercet_a
     first_output = held.release();
   });
 }
+
+// Gives the caller a handle for each array: all of them, or none.
+void hand_over(std::span<const Array> arrays, tercet_array** outputs);
 
 // A struct of the ABI starts with its size. Until one grows, a smaller size is always a mistake; a
 // larger one comes from a program built against a newer Tercet.

@@ -1,7 +1,5 @@
 #include "tercet/c/view.h"
 
-#include <optional>
-
 #include "api/boundary.hpp"
 #include "ops/copy.hpp"
 
@@ -32,10 +30,8 @@ tercet_status tercet_broadcast_to(const tercet_array* x, const int64_t* shape, i
 tercet_status tercet_slice(const tercet_array* x, int64_t axis, int64_t start, int64_t stop,
                            int64_t step, tercet_array** result) {
   return return_array("slice", result, [&] {
-    const auto bound = [](int64_t given) {
-      return given == TERCET_NONE ? std::nullopt : std::optional(given);
-    };
     const Array& array = array_of("x", x);
-    return array.with_layout(array.layout().sliced(axis, bound(start), bound(stop), step));
+    return array.with_layout(
+        array.layout().sliced(axis, optional_integer(start), optional_integer(stop), step));
   });
 }

@@ -7,19 +7,35 @@
 #include <string>
 #include <vector>
 
-#include "backend/blur.hpp"
-#include "backend/copy.hpp"
 #include "backend/launch.hpp"
-#include "backend/pool.hpp"
-#include "backend/roi.hpp"
-#include "backend/sample.hpp"
-#include "backend/sift.hpp"
-#include "backend/unwrap.hpp"
 
 namespace tercet::impl {
 
+// Each family is defined in the header of its name, which only its own sources include.
+struct CopyKernels;
+struct ExpressionKernels;
+struct IndexKernels;
+struct ReduceKernels;
+struct ScanKernels;
+struct SortKernels;
+struct MatmulKernels;
+struct RandomKernels;
+struct UnwrapKernels;
+struct PoolKernels;
+struct RoiKernels;
+struct SampleKernels;
+struct BlurKernels;
+struct SiftKernels;
+
 struct Kernels {
   const CopyKernels& copy;
+  const ExpressionKernels& expression;
+  const IndexKernels& index;
+  const ReduceKernels& reduce;
+  const ScanKernels& scan;
+  const SortKernels& sort;
+  const MatmulKernels& matmul;
+  const RandomKernels& random;
   const UnwrapKernels& unwrap;
   const PoolKernels& pool;
   const RoiKernels& roi;
@@ -28,11 +44,11 @@ struct Kernels {
   const SiftKernels& sift;
 };
 
-// The one object of a family's class. It is never destroyed, so ops still work during exit.
-template <class Family>
-const Family& instance() {
-  static const Family* const family = new Family;
-  return *family;
+// The one object of a class. It is never destroyed, so ops still work during exit.
+template <class Class>
+Class& instance() {
+  static auto* const object = new Class;
+  return *object;
 }
 
 struct Hardware {

@@ -1,6 +1,7 @@
 // What every kernel is handed: views of its arrays, a queue to run on, and scratch memory.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -8,6 +9,9 @@
 #include "base/dtype.hpp"
 
 namespace tercet::impl {
+
+// The bytes of one element of any dtype, filled up with zeros.
+using ElementBytes = std::array<std::uint64_t, 2>;
 
 // A base for types that are used only through references.
 class Interface {

@@ -41,6 +41,22 @@ class Dims {
     values_[rank_++] = value;
   }
 
+  // These values without the one at a position that is not negative.
+  Dims without(int position) const {
+    Dims result(std::span(begin(), position));
+    for (int rest = position + 1; rest < rank_; ++rest) result.push_back(values_[rest]);
+    return result;
+  }
+
+  // These values with one more, which lands at a position that is not negative.
+  Dims with_inserted(int position, std::int64_t value) const {
+    Dims result = *this;
+    result.push_back(value);
+    for (int later = rank_; later > position; --later) result[later] = values_[later - 1];
+    result[position] = value;
+    return result;
+  }
+
   // These values with the last `count` of them replaced by `tail`.
   Dims replace_last(int count, std::initializer_list<std::int64_t> tail) const {
     Dims result(std::span(begin(), end() - count));

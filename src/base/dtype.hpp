@@ -32,6 +32,8 @@ enum Kinds : std::uint8_t {
   kComplex = 16,
   kInteger = kSigned | kUnsigned,
   kOrdered = kInteger | kReal,
+  kFloating = kReal | kComplex,
+  kNumeric = kOrdered | kComplex,
   kAnyKind = kBoolean | kOrdered | kComplex,
 };
 
@@ -88,6 +90,16 @@ template <class T>
 using RealFor = std::conditional_t<std::is_same_v<T, double>, double, float>;
 
 constexpr DType real_for(DType dtype) { return dtype == DType::float64 ? dtype : DType::float32; }
+
+// The dtype of each part of a complex number; any other dtype stays as it is.
+constexpr DType part_of(DType dtype) {
+  if (!is(dtype, kComplex)) return dtype;
+  return dtype == DType::complex64 ? DType::float32 : DType::float64;
+}
+
+constexpr DType complex_for(DType dtype) {
+  return part_of(dtype) == DType::float64 ? DType::complex128 : DType::complex64;
+}
 
 // Calls body.operator()<T>() with the type of a dtype that the caller knows to be of these kinds.
 template <Kinds kinds, class Body>

@@ -7,13 +7,31 @@ namespace tercet::impl {
 Storage::Storage(Device& device, std::int64_t bytes)
     : device_(device), block_(bytes > 0 ? device.allocate(bytes) : Block()) {}
 
+Storage::Storage(Device& device, std::shared_ptr<const Recipe> recipe)
+    : device_(device), is_pending_(true), recipe_(std::move(recipe)) {}
+
 Storage::~Storage() {
   if (block_.bytes > 0) device_.release(std::move(block_));
 }
 
+std::shared_ptr<const Recipe> Storage::recipe() {
+  if (!is_pending_.load(std::memory_order_acquire)) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  return recipe_;
+}
+
+void Storage::settle(Storage& computed) {
+  std::shared_ptr<const Recipe> finished;  // Lets go of its inputs outside the lock.
+  const std::scoped_lock lock(mutex_);
+  if (!recipe_) return;
+  finished = std::exchange(recipe_, nullptr);
+  std::swap(block_, computed.block_);
+  is_pending_.store(false, std::memory_order_release);
+}
+
 void* Storage::for_reading(const std::shared_ptr<Stream>& stream) {
   if (!device_.is_host()) {
-    const std::scoped_lock lock(history_mutex_);
+    const std::scoped_lock lock(mutex_);
     block_.history.before_read(stream);
   }
   return block_.memory;
@@ -21,7 +39,7 @@ void* Storage::for_reading(const std::shared_ptr<Stream>& stream) {
 
 void* Storage::for_writing(const std::shared_ptr<Stream>& stream) {
   if (!device_.is_host()) {
-    const std::scoped_lock lock(history_mutex_);
+    const std::scoped_lock lock(mutex_);
     block_.history.before_write(stream);
   }
   return block_.memory;
@@ -31,6 +49,19 @@ Array::Array(const Dims& shape, DType dtype, Device& device)
     : layout_(Layout::row_major(shape)), dtype_(dtype) {
   device.check_supports(dtype);
   storage_ = std::make_shared<Storage>(device, bytes());
+}
+
+Array::Array(const Dims& shape, DType dtype, Device& device, std::shared_ptr<const Recipe> recipe)
+    : layout_(Layout::row_major(shape)), dtype_(dtype) {
+  device.check_usable();
+  device.check_supports(dtype);
+  device.check_fits(bytes());
+  storage_ = std::make_shared<Storage>(device, std::move(recipe));
+}
+
+// No lock is held meanwhile, so threads that race each compute the same values.
+void Array::evaluate() const {
+  if (const std::shared_ptr<const Recipe> pending = recipe()) settle(pending->compute());
 }
 
 Array Array::with_layout(const Layout& layout) const {

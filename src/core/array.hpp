@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -9,15 +10,34 @@
 
 namespace tercet::impl {
 
-// A piece of one device's memory, shared by the arrays that show it.
+class Array;
+
+// How to compute values that nobody has needed yet.
+class Recipe : Interface {
+ public:
+  virtual ~Recipe() = default;
+
+  // A new array, whose storage holds the values in row-major order.
+  virtual Array compute() const = 0;
+};
+
+// A piece of one device's memory, shared by the arrays that show it. While it has a recipe it is
+// pending, and takes no memory.
 class Storage {
  public:
   Storage(Device& device, std::int64_t bytes);
+  Storage(Device& device, std::shared_ptr<const Recipe> recipe);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
   Device& device() const { return device_; }
+
+  // Null unless it is pending.
+  std::shared_ptr<const Recipe> recipe();
+
+  // Takes the memory of `computed`, unless another thread got there first.
+  void settle(Storage& computed);
 
   // The memory, once the stream has been ordered after the uses that it would race with.
   void* for_reading(const std::shared_ptr<Stream>& stream);
@@ -25,7 +45,9 @@ class Storage {
 
  private:
   Device& device_;
-  std::mutex history_mutex_;
+  std::atomic<bool> is_pending_ = false;
+  std::mutex mutex_;
+  std::shared_ptr<const Recipe> recipe_;
   Block block_;
 };
 
@@ -34,6 +56,9 @@ class Array {
  public:
   // Row-major, with values that are not set.
   Array(const Dims& shape, DType dtype, Device& device);
+
+  // Row-major and pending.
+  Array(const Dims& shape, DType dtype, Device& device, std::shared_ptr<const Recipe> recipe);
 
   const Layout& layout() const { return layout_; }
   const Dims& shape() const { return layout_.shape; }
@@ -44,7 +69,16 @@ class Array {
   DType dtype() const { return dtype_; }
   Device& device() const { return storage_->device(); }
 
-  bool shares_storage() const { return storage_.use_count() > 1; }
+  // How many arrays show this memory, those that pending arrays read included.
+  std::int64_t sharers() const { return storage_.use_count(); }
+  bool shares_storage_with(const Array& other) const { return storage_ == other.storage_; }
+
+  // Null unless it is pending. It gives the whole storage, of which this may be a view.
+  std::shared_ptr<const Recipe> recipe() const { return storage_->recipe(); }
+
+  // Both end the wait: the first by the recipe, the second with what the recipe would have given.
+  void evaluate() const;
+  void settle(const Array& computed) const { storage_->settle(*computed.storage_); }
 
   // Another view of the same memory.
   Array with_layout(const Layout& layout) const;

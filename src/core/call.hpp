@@ -16,8 +16,15 @@ class Call final : public Launch {
   const Kernels& kernels() const { return device_.kernels(); }
   Queue& queue() const override { return stream_->queue(); }
 
-  View read(const Array& array) const { return view(array, array.storage_->for_reading(stream_)); }
-  View write(const Array& array) const { return view(array, array.storage_->for_writing(stream_)); }
+  // Both compute an array that is pending.
+  View read(const Array& array) const {
+    array.evaluate();
+    return view(array, array.storage_->for_reading(stream_));
+  }
+  View write(const Array& array) const {
+    array.evaluate();
+    return view(array, array.storage_->for_writing(stream_));
+  }
 
   View scratch(const Dims& shape, DType dtype) override {
     return write(scratch_.emplace_back(shape, dtype, device_));

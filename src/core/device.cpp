@@ -109,12 +109,16 @@ void Device::synchronize() {
   }
 }
 
-Block Device::allocate(std::int64_t bytes) {
+void Device::check_fits(std::int64_t bytes) const {
   // The host would grant this, and then kill the process for touching it.
   if (bytes > hardware_.total_memory) {
     fail(Fault::memory, "{} bytes are needed, but {} has only {}", bytes, id_,
          hardware_.total_memory);
   }
+}
+
+Block Device::allocate(std::int64_t bytes) {
+  check_fits(bytes);
   const std::shared_ptr<Stream> stream = current_stream(*this);
   check_usable();
   try {

@@ -38,6 +38,9 @@ class Device {
   std::shared_ptr<Stream> make_stream();
   void synchronize();
 
+  // Refuses more than the device has in all.
+  void check_fits(std::int64_t bytes) const;
+
   Block allocate(std::int64_t bytes);
   void release(Block block) noexcept;
   void empty_cache();

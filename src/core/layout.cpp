@@ -24,13 +24,6 @@ void check_shape(const Dims& shape) {
   }
 }
 
-int checked_axis(std::int64_t axis, int rank) {
-  if (axis < -rank || axis >= rank) {
-    fail(Fault::index, "axis {} is out of range for {} dimensions", axis, rank);
-  }
-  return static_cast<int>(axis < 0 ? axis + rank : axis);
-}
-
 }  // namespace
 
 Layout Layout::row_major(const Dims& shape, std::int64_t offset) {
@@ -88,11 +81,10 @@ Layout Layout::permuted(const Dims& axes) const {
   if (axes.rank() != shape.rank()) {
     fail(Fault::value, "a {} array needs {} axes, not {}", shape, shape.rank(), axes.rank());
   }
+  checked_axes(axes, shape.rank());
   Layout result = *this;
-  std::array<bool, kMaxRank> taken{};
   for (int position = 0; position < axes.rank(); ++position) {
     const int axis = checked_axis(axes[position], shape.rank());
-    if (std::exchange(taken[axis], true)) fail(Fault::value, "axis {} is given twice", axis);
     result.shape[position] = shape[axis];
     result.strides[position] = strides[axis];
   }
@@ -131,6 +123,35 @@ Layout Layout::sliced(std::int64_t axis, std::optional<std::int64_t> start,
   if (!is_empty) result.offset += first * strides[at];
   if (result.shape[at] > 1) result.strides[at] *= step;
   return result;
+}
+
+int checked_axis(std::int64_t axis, int rank) {
+  if (axis < -rank || axis >= rank) {
+    fail(Fault::index, "axis {} is out of range for {} dimensions", axis, rank);
+  }
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+AxisSet checked_axes(const Dims& axes, int rank) {
+  AxisSet chosen{};
+  for (const std::int64_t given : axes) {
+    const int axis = checked_axis(given, rank);
+    if (std::exchange(chosen[axis], true)) fail(Fault::value, "axis {} is given twice", axis);
+  }
+  return chosen;
+}
+
+Dims broadcast_shapes(const Dims& a, const Dims& b) {
+  const bool is_a_longer = a.rank() >= b.rank();
+  Dims shape = is_a_longer ? a : b;
+  const Dims& shorter = is_a_longer ? b : a;
+  for (int axis = -1; axis >= -shorter.rank(); --axis) {
+    if (shape[axis] == 1) shape[axis] = shorter[axis];
+    if (shorter[axis] != 1 && shorter[axis] != shape[axis]) {
+      fail(Fault::value, "the shapes {} and {} do not broadcast together", a, b);
+    }
+  }
+  return shape;
 }
 
 std::int64_t checked_size(const Dims& shape) {

@@ -1,6 +1,7 @@
 // Shapes and strides: which elements of a buffer an array shows.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -30,7 +31,16 @@ struct Layout {
   // Python's start:stop:step.
   Layout sliced(std::int64_t axis, std::optional<std::int64_t> start,
                 std::optional<std::int64_t> stop, std::int64_t step) const;
+
+  bool operator==(const Layout&) const = default;
 };
+
+// A negative axis counts from the end. Both refuse one that is out of range.
+int checked_axis(std::int64_t axis, int rank);
+using AxisSet = std::array<bool, kMaxRank>;
+AxisSet checked_axes(const Dims& axes, int rank);
+
+Dims broadcast_shapes(const Dims& a, const Dims& b);
 
 // Refuses what Layout::row_major refuses, and so cannot overflow.
 std::int64_t checked_size(const Dims& shape);

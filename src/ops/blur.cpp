@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "backend/blur.hpp"
 #include "core/call.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"

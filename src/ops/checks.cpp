@@ -1,5 +1,8 @@
 #include "ops/checks.hpp"
 
+#include <string>
+#include <vector>
+
 #include "core/fail.hpp"
 
 namespace tercet::impl {
@@ -43,16 +46,27 @@ void check_same_device(std::string_view name, const Array& array, std::string_vi
   }
 }
 
-void check_real(std::string_view name, const Array& array) {
-  if (!is(array.dtype(), kReal)) {
-    fail(Fault::type, "{} must have a float dtype, not {}", name, array.dtype());
+void check_kinds(std::string_view name, DType dtype, Kinds kinds) {
+  if (is(dtype, kinds)) return;
+  std::vector<std::string_view> words;
+  if ((kinds & kBoolean) != 0) words.emplace_back("bool");
+  if ((kinds & kInteger) != 0) words.emplace_back("integer");
+  if ((kinds & kReal) != 0) words.emplace_back("float");
+  if ((kinds & kComplex) != 0) words.emplace_back("complex");
+  std::string list(words.front() == "integer" ? "an " : "a ");
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (at > 0) list += at + 1 < words.size() ? ", " : " or ";
+    list += words[at];
   }
+  fail(Fault::type, "{} must have {} dtype, not {}", name, list, dtype);
+}
+
+void check_real(std::string_view name, const Array& array) {
+  check_kinds(name, array.dtype(), kReal);
 }
 
 void check_ordered(std::string_view name, const Array& array) {
-  if (!is(array.dtype(), kOrdered)) {
-    fail(Fault::type, "{} must have an integer or float dtype, not {}", name, array.dtype());
-  }
+  check_kinds(name, array.dtype(), kOrdered);
 }
 
 void check_pixels(std::string_view name, const Array& array) {

@@ -29,6 +29,7 @@ void check_shape(std::string_view name, const Array& array, const Dims& pattern,
 void check_same_device(std::string_view name, const Array& array, std::string_view other_name,
                        const Array& other);
 
+void check_kinds(std::string_view name, DType dtype, Kinds kinds);
 void check_real(std::string_view name, const Array& array);
 void check_ordered(std::string_view name, const Array& array);
 void check_pixels(std::string_view name, const Array& array);

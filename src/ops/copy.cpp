@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "backend/copy.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "core/registry.hpp"

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "backend/pool.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/copy.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "backend/roi.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/copy.hpp"

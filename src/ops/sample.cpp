@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/sample.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/checks.hpp"

@@ -1,5 +1,6 @@
 #include "ops/unwrap.hpp"
 
+#include "backend/unwrap.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/copy.hpp"

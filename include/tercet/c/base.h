@@ -39,7 +39,8 @@ enum {
 
 typedef int32_t tercet_dtype;
 enum {
-  TERCET_BOOL = 0, /* one byte, 0 or 1 */
+  TERCET_AUTO_DTYPE = -1, /* where a function says so: the dtype that follows from its arguments */
+  TERCET_BOOL = 0,        /* one byte, 0 or 1 */
   TERCET_INT8 = 1,
   TERCET_INT16 = 2,
   TERCET_INT32 = 3,
@@ -58,6 +59,20 @@ enum {
 
 /* Zero is false and anything else is true. */
 typedef int32_t tercet_flag;
+
+/* A number that is not in an array. Its dtype says only which kind of number it is. */
+typedef struct tercet_scalar {
+  tercet_dtype dtype; /* TERCET_BOOL, _INT64, _UINT64, _FLOAT64 or _COMPLEX128 */
+  int32_t reserved;   /* 0 */
+  int64_t integer;    /* for the first three; a uint64 goes by its bits */
+  double real, imaginary;
+} tercet_scalar;
+
+/* Some of an array's axes. A negative axis counts from the end. */
+typedef struct tercet_axes {
+  const int64_t* values;
+  int64_t count; /* TERCET_NONE if no axes are given, which is not the same as an empty list */
+} tercet_axes;
 
 typedef struct tercet_size2 {
   int64_t height, width;

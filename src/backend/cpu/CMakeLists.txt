@@ -6,14 +6,21 @@ add_library(tercet_cpu OBJECT
   convert.cpp
   copy.cpp
   driver.cpp
+  expression.cpp
+  index.cpp
+  matmul.cpp
   parallel.cpp
   pool.cpp
+  random.cpp
+  reduce.cpp
   roi.cpp
   sample.cpp
   sample_backward.cpp
+  scan.cpp
   sift/describe.cpp
   sift/detect.cpp
   sift/sift.cpp
+  sort.cpp
   unwrap.cpp)
 target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy OpenMP::OpenMP_CXX)
 

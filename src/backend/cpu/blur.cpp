@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/blur.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/portable/blur.h"

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstring>
 
+#include "backend/copy.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/cpu/strided-inl.hpp"

@@ -18,8 +18,9 @@ namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
 Kernels target_kernels() {
-  return {copy_kernels(),   unwrap_kernels(), pool_kernels(), roi_kernels(),
-          sample_kernels(), blur_kernels(),   sift_kernels()};
+  return {copy_kernels(), expression_kernels(), index_kernels(),  reduce_kernels(), scan_kernels(),
+          sort_kernels(), matmul_kernels(),     random_kernels(), unwrap_kernels(), pool_kernels(),
+          roi_kernels(),  sample_kernels(),     blur_kernels(),   sift_kernels()};
 }
 
 const char* target_name() {

@@ -11,12 +11,20 @@
 
 #include "backend/backend.hpp"
 #include "backend/cpu/parallel.hpp"
+#include "backend/sample.hpp"
 #include "base/arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 
 const CopyKernels& copy_kernels();
+const ExpressionKernels& expression_kernels();
+const IndexKernels& index_kernels();
+const ReduceKernels& reduce_kernels();
+const ScanKernels& scan_kernels();
+const SortKernels& sort_kernels();
+const MatmulKernels& matmul_kernels();
+const RandomKernels& random_kernels();
 const UnwrapKernels& unwrap_kernels();
 const PoolKernels& pool_kernels();
 const RoiKernels& roi_kernels();

@@ -10,6 +10,7 @@
 
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/order-inl.hpp"
+#include "backend/pool.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {

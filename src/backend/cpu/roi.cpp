@@ -8,6 +8,7 @@
 #include "backend/common/roi.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/order-inl.hpp"
+#include "backend/roi.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {

@@ -6,6 +6,7 @@
 
 #include "backend/cpu/footprint-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/sample.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {

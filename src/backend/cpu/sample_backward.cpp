@@ -12,6 +12,8 @@
 
 #include "backend/cpu/footprint-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/portable/window.h"
+#include "backend/sample.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {

@@ -8,6 +8,7 @@
 
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/strided-inl.hpp"
+#include "backend/unwrap.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {

@@ -7,12 +7,19 @@ add_library(tercet_cuda MODULE
   convert.cu
   copy.cu
   driver.cu
+  expression.cu
+  index.cu
+  matmul.cu
   pool.cu
+  random.cu
+  reduce.cu
   roi.cu
   sample.cu
   sample_backward.cu
+  scan.cu
   sift/describe.cu
   sift/detect.cu
+  sort.cu
   unwrap.cu)
 
 # With the runtime linked in, the module needs nothing but the driver.

@@ -1,5 +1,6 @@
 // For a short kernel, each thread filters a column of a tile in registers, straight from memory.
 // The tile then crosses shared memory once, and each thread filters four neighbours of a row.
+#include "backend/blur.hpp"
 #include "backend/common/blur.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"

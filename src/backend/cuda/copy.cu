@@ -1,6 +1,7 @@
 // A strided copy moves the widest words that both views allow, several to a thread. A transposed
 // one turns tiles in shared memory, so that reads and writes both run along rows.
 #include "backend/common/copy.hpp"
+#include "backend/copy.hpp"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
 

@@ -53,8 +53,10 @@ class CudaDriver final : public Driver {
   }
 
   Kernels kernels() const override {
-    return {copy_kernels(),   unwrap_kernels(), pool_kernels(), roi_kernels(),
-            sample_kernels(), blur_kernels(),   sift_kernels()};
+    return {copy_kernels(),   expression_kernels(), index_kernels(),  reduce_kernels(),
+            scan_kernels(),   sort_kernels(),       matmul_kernels(), random_kernels(),
+            unwrap_kernels(), pool_kernels(),       roi_kernels(),    sample_kernels(),
+            blur_kernels(),   sift_kernels()};
   }
 
   std::unique_ptr<Queue> make_queue() override { return std::make_unique<StreamQueue>(device_); }

@@ -4,6 +4,7 @@
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
+#include "backend/pool.hpp"
 #include "backend/portable/window_plan.h"
 
 namespace tercet::impl::cuda {

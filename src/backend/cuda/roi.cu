@@ -5,6 +5,7 @@
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/roi_plan.h"
+#include "backend/roi.hpp"
 
 namespace tercet::impl::cuda {
 namespace {

@@ -6,6 +6,7 @@
 #include "backend/cuda/footprint.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
+#include "backend/sample.hpp"
 
 namespace tercet::impl::cuda {
 namespace {

@@ -3,6 +3,7 @@
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/window_plan.h"
+#include "backend/unwrap.hpp"
 
 namespace tercet::impl::cuda {
 namespace {

@@ -2,12 +2,18 @@ add_library(tercet_opencl MODULE
   blur.cpp
   copy.cpp
   driver.cpp
+  expression.cpp
+  index.cpp
+  matmul.cpp
   pool.cpp
+  random.cpp
+  reduce.cpp
   roi.cpp
   runtime.cpp
   sample.cpp
   scan.cpp
   sift/sift.cpp
+  sort.cpp
   unwrap.cpp)
 
 file(GLOB kernel_headers CONFIGURE_DEPENDS *.h ../portable/*.h)

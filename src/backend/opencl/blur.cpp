@@ -1,3 +1,4 @@
+#include "backend/blur.hpp"
 #include "backend/common/blur.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"

@@ -1,3 +1,4 @@
+#include "backend/copy.hpp"
 #include "backend/common/copy.hpp"
 #include "backend/common/encoding.hpp"
 #include "backend/opencl/kernels.hpp"

@@ -5,6 +5,13 @@
 namespace tercet::impl::opencl {
 
 const CopyKernels& copy_kernels();
+const ExpressionKernels& expression_kernels();
+const IndexKernels& index_kernels();
+const ReduceKernels& reduce_kernels();
+const ScanKernels& scan_kernels();
+const SortKernels& sort_kernels();
+const MatmulKernels& matmul_kernels();
+const RandomKernels& random_kernels();
 const UnwrapKernels& unwrap_kernels();
 const PoolKernels& pool_kernels();
 const RoiKernels& roi_kernels();

@@ -1,3 +1,4 @@
+#include "backend/pool.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
 #include "backend/portable/window_plan.h"

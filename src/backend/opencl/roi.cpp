@@ -1,3 +1,4 @@
+#include "backend/roi.hpp"
 #include "backend/common/roi.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"

@@ -3,6 +3,7 @@
 #include "backend/common/sample.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
+#include "backend/sample.hpp"
 
 namespace tercet::impl::opencl {
 

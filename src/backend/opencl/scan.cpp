@@ -1,3 +1,4 @@
+#include "backend/scan.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
 
@@ -21,5 +22,7 @@ void accumulate(Launch& launch, const View& values) {
   }
   run(launch, program, "accumulate_chunks", Groups{chunks}, values, totals, values.size());
 }
+
+const ScanKernels& scan_kernels() { return instance<ScanKernels>(); }
 
 }  // namespace tercet::impl::opencl

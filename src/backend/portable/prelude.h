@@ -46,9 +46,20 @@ typedef float Real;
 
 #else
 
+#ifdef __CUDACC_RTC__
+// NVRTC has the functions of these headers built in, but not the headers.
+typedef int int32_t;
+typedef long long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned long long uint64_t;
+#define INFINITY __int_as_float(0x7F800000)
+#else
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#endif
 
 #define TERCET_NAMESPACE_BEGIN namespace tercet::impl {
 #define TERCET_NAMESPACE_END }
@@ -74,6 +85,7 @@ typedef float Real;
 TERCET_NAMESPACE_BEGIN
 
 // OpenCL C has these built in, overloaded for float and double.
+#ifndef __CUDACC_RTC__
 using std::ceil;
 using std::fabs;
 using std::floor;
@@ -83,6 +95,7 @@ using std::ldexp;
 using std::rint;
 using std::round;
 using std::sqrt;
+#endif
 
 TERCET_FUNCTION uint32_t mul_hi(uint32_t a, uint32_t b) {
 #ifdef __CUDA_ARCH__

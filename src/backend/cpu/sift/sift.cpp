@@ -6,6 +6,7 @@
 
 #include "backend/cpu/sift/stages-inl.hpp"
 #include "backend/portable/sift_describe.h"
+#include "backend/sift.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {

@@ -12,6 +12,7 @@
 #include <span>
 
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/sift.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {

@@ -3,6 +3,7 @@
 
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
+#include "backend/sift.hpp"
 
 namespace tercet::impl::cuda {
 

@@ -4,6 +4,7 @@
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
 #include "backend/portable/divider.h"
+#include "backend/sift.hpp"
 
 namespace tercet::impl::opencl {
 
