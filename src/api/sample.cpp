@@ -1,6 +1,7 @@
 #include "tercet/c/sample.h"
 
 #include "api/boundary.hpp"
+#include "backend/sample.hpp"
 #include "ops/sample.hpp"
 
 using namespace tercet::impl;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "backend/blur.hpp"
 #include "backend/sift.hpp"
 #include "base/arithmetic.hpp"
 #include "core/call.hpp"
