@@ -38,6 +38,7 @@ add_library(tercet SHARED
   api/roi.cpp
   api/sample.cpp
   api/sift.cpp
+  api/sort.cpp
   api/unwrap.cpp
   api/view.cpp
   core/array.cpp
@@ -57,6 +58,7 @@ add_library(tercet SHARED
   ops/sample.cpp
   ops/scalar.cpp
   ops/sift.cpp
+  ops/sort.cpp
   ops/unwrap.cpp
   ops/window.cpp)
 add_library(Tercet::tercet ALIAS tercet)

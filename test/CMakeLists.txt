@@ -8,6 +8,7 @@ add_library(tercet_test_support STATIC
   reference/roi.cpp
   reference/sample.cpp
   reference/sift.cpp
+  reference/sort.cpp
   reference/view.cpp
   reference/window.cpp
   support/checks.cpp
@@ -43,6 +44,7 @@ add_executable(tercet_tests
   sample_backward.cpp
   sift.cpp
   sift_accuracy.cpp
+  sort.cpp
   stream.cpp
   unwrap.cpp
   view.cpp)
@@ -78,6 +80,7 @@ set(small_group_tests
   RoiPool.MatchesReferenceOnLargeImagesAndOutputs
   Sift.AgreesWithTheCpu
   Sift.HasTheSameBitsAsOnTheCpu
+  TopK.MatchesReferenceForEveryK
   Unwrap.MatchesReferenceOnLargeImagesAndWindows)
 list(TRANSFORM small_group_tests APPEND /opencl)
 list(JOIN small_group_tests : small_group_filter)

@@ -20,9 +20,9 @@ add_library(tercet_cpu OBJECT
   sift/describe.cpp
   sift/detect.cpp
   sift/sift.cpp
-  sort.cpp
+  sort/sort.cpp
   unwrap.cpp)
-target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy hwy::hwy_contrib OpenMP::OpenMP_CXX)
 
 # AVX-512, AVX2 and one baseline, all with vectors of a fixed size. The baseline needs several
 # lanes; the GCC fault for which Highway shuns them concerns an operation that is not used here.

@@ -20,6 +20,7 @@ add_library(tercet_cuda MODULE
   sift/describe.cu
   sift/detect.cu
   sort.cu
+  sort_radix.cu
   unwrap.cu)
 
 # With the runtime linked in, the module needs nothing but the driver.

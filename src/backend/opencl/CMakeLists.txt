@@ -40,6 +40,7 @@ embed_kernels(kSampleBackwardSource sample_backward.cl)
 embed_kernels(kScanSource scan.cl)
 embed_kernels(kSiftDescribeSource sift/describe.cl)
 embed_kernels(kSiftDetectSource sift/detect.cl)
+embed_kernels(kSortSource sort.cl)
 embed_kernels(kUnwrapSource unwrap.cl)
 
 set_target_properties(tercet_opencl PROPERTIES OUTPUT_NAME tercet-opencl)

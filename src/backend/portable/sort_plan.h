@@ -1,0 +1,22 @@
+// How a GPU's merge sort lays rows out.
+#pragma once
+
+#include "backend/portable/sort.h"
+
+TERCET_NAMESPACE_BEGIN
+
+// An item holds this many bytes of entries, each a key and a position of 4 or 8 bytes.
+enum { kEntryBytesPerItem = 64 };
+
+// Rows are padded to whole slots and laid end to end, in fewer than 2^31 entries. A slot is a power
+// of two: the whole of a short row, or else one tile.
+TERCET_STRUCT(MergePlan) {
+  Ordering ordering;
+  Divider padded_length;
+  int32_t rows;
+  int32_t length;
+  int32_t kept;  // The length of the output's rows.
+  int32_t slot;
+};
+
+TERCET_NAMESPACE_END

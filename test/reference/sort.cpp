@@ -1,0 +1,53 @@
+#include "reference/sort.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tercet::test::reference {
+namespace {
+
+bool is_less(Number a, Number b) { return std::isnan(b) ? !std::isnan(a) : a < b; }
+
+}  // namespace
+
+Sorted sort(const Tensor& x, Index axis, bool descending, std::optional<Index> kept) {
+  Shape shape = x.shape();
+  if (axis < 0) axis += std::ssize(shape);
+  const Index length = shape[axis];
+  const Index outer = product({shape.begin(), shape.begin() + axis});
+  const Index inner = product({shape.begin() + axis + 1, shape.end()});
+  shape[axis] = kept.value_or(length);
+
+  const std::vector<Number> numbers = x.numbers();
+  Tensor indices(shape, int64);
+  std::vector<Index> sources(indices.size()), order(length);
+  for (Index row = 0; row < outer * inner; ++row) {
+    const auto source = [&](Index at) { return (row / inner * length + at) * inner + row % inner; };
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, [&](Index a, Index b) {
+      if (descending) std::swap(a, b);
+      return is_less(numbers[source(a)], numbers[source(b)]);
+    });
+    for (Index at = 0; at < shape[axis]; ++at) {
+      const Index target = (row / inner * shape[axis] + at) * inner + row % inner;
+      indices.set(target, order[at]);
+      sources[target] = source(order[at]);
+    }
+  }
+  return {x.gather(shape, sources), indices};
+}
+
+Tensor count_before(const Tensor& x, const Tensor& values, bool counts_equals) {
+  const std::vector<Number> numbers = x.numbers();
+  Tensor counts(values.shape(), int64);
+  for (Index at = 0; at < values.size(); ++at) {
+    const Number value = values[at];
+    counts.set(at, std::ranges::count_if(numbers, [&](Number element) {
+                 return counts_equals ? !is_less(value, element) : is_less(element, value);
+               }));
+  }
+  return counts;
+}
+
+}  // namespace tercet::test::reference
