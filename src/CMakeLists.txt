@@ -34,6 +34,7 @@ add_library(tercet SHARED
   api/boundary.cpp
   api/device.cpp
   api/image.cpp
+  api/npy.cpp
   api/pool.cpp
   api/roi.cpp
   api/sample.cpp

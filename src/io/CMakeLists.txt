@@ -1,6 +1,7 @@
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(EXIF REQUIRED)
 find_package(JPEG REQUIRED)
+find_package(LibZip 1.7 REQUIRED)
 find_package(PNG 1.6.31 REQUIRED)
 
 add_library(tercet_io OBJECT
@@ -8,7 +9,14 @@ add_library(tercet_io OBJECT
   file.cpp
   image.cpp
   jpeg.cpp
+  npy.cpp
+  npy_bytes.cpp
+  npy_header.cpp
   orientation.cpp
   png.cpp
-  raster.cpp)
-target_link_libraries(tercet_io PRIVATE tercet_headers fmt::fmt EXIF::EXIF JPEG::JPEG PNG::PNG)
+  raster.cpp
+  zip_archive.cpp
+  zip_reader.cpp
+  zip_writer.cpp)
+target_link_libraries(tercet_io PRIVATE
+  tercet_headers fmt::fmt EXIF::EXIF JPEG::JPEG LibZip::LibZip PNG::PNG)

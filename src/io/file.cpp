@@ -14,16 +14,16 @@
 namespace tercet::impl {
 namespace {
 
-[[noreturn]] void fail_with(int error_number) {
-  throw Error(Fault::runtime, std::generic_category().message(error_number));
-}
-
 void check_regular(const struct stat& status) {
   if (S_ISDIR(status.st_mode)) fail(Fault::value, "it is a folder");
   if (!S_ISREG(status.st_mode)) fail(Fault::value, "it is not a regular file");
 }
 
 }  // namespace
+
+void fail_with(int error_number) {
+  throw Error(Fault::runtime, std::generic_category().message(error_number));
+}
 
 File open_for_reading(const std::filesystem::path& path) {
   // Without O_NONBLOCK, even opening a pipe waits for a writer.
@@ -46,6 +46,22 @@ std::string peek(std::FILE* file, std::size_t count) {
   head.resize(std::fread(head.data(), 1, count, file));
   if (std::ferror(file) != 0 || std::fseek(file, 0, SEEK_SET) != 0) fail_with(errno);
   return head;
+}
+
+std::int64_t length_of(std::FILE* file) {
+  struct stat status{};
+  if (fstat(fileno(file), &status) != 0) fail_with(errno);
+  return status.st_size;
+}
+
+std::size_t FileBytes::read_some(std::span<std::byte> buffer) {
+  const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), file_);
+  if (std::ferror(file_) != 0) fail_with(errno);
+  return count;
+}
+
+void write_bytes(std::FILE* file, std::span<const std::byte> bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size()) fail_with(errno);
 }
 
 PendingFile::PendingFile(const std::filesystem::path& destination) {

@@ -1,13 +1,21 @@
-// Opening and replacing files. Errors give the cause alone; the caller adds the file's name.
+// Opening and replacing files. Errors give the cause alone; naming_file adds the file's name.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
+
+#include "core/fail.hpp"
+#include "io/byte_source.hpp"
 
 namespace tercet::impl {
+
+[[noreturn]] void fail_with(int error_number);
 
 struct FileCloser {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -19,6 +27,22 @@ File open_for_reading(const std::filesystem::path& path);
 
 // Up to `count` bytes from the start of a newly opened file, which is left at its start.
 std::string peek(std::FILE* file, std::size_t count);
+
+std::int64_t length_of(std::FILE* file);
+
+// The bytes of a file that is at its start.
+class FileBytes final : public ByteSource {
+ public:
+  explicit FileBytes(std::FILE* file) : file_(file) {}
+
+  std::int64_t size() const override { return length_of(file_); }
+  std::size_t read_some(std::span<std::byte> buffer) override;
+
+ private:
+  std::FILE* file_;
+};
+
+void write_bytes(std::FILE* file, std::span<const std::byte> bytes);
 
 // A file that is written under a hidden name beside its destination. Until commit() succeeds the
 // destination is untouched, and destroying this leaves nothing behind.
@@ -37,5 +61,15 @@ class PendingFile {
   std::filesystem::path temporary_;  // Empty once committed.
   File file_;
 };
+
+// Puts the file's name before the cause of any failure.
+template <class Body>
+auto naming_file(std::string_view verb, const std::filesystem::path& path, const Body& body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    fail(error.fault(), "cannot {} '{}': {}", verb, path.native(), error.what());
+  }
+}
 
 }  // namespace tercet::impl

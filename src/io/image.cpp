@@ -61,16 +61,6 @@ Raster raster_of(const Array& image) {
   return Raster(reshape(image, {channels, shape[-2], shape[-1]}));
 }
 
-// Puts the file's name before the cause of any failure.
-template <class Body>
-auto naming_file(std::string_view verb, const std::filesystem::path& path, const Body& body) {
-  try {
-    return body();
-  } catch (const Error& error) {
-    fail(error.fault(), "cannot {} '{}': {}", verb, path.native(), error.what());
-  }
-}
-
 }  // namespace
 
 Array read_image(const std::filesystem::path& path, Device& device,

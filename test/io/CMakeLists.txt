@@ -1,7 +1,16 @@
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
-add_executable(tercet_io_tests fixtures.cpp jpeg.cpp orientation.cpp png.cpp read.cpp write.cpp)
+add_executable(tercet_io_tests
+  fixtures.cpp
+  jpeg.cpp
+  npy_load.cpp
+  npy_save.cpp
+  orientation.cpp
+  png.cpp
+  read.cpp
+  write.cpp)
+target_compile_definitions(tercet_io_tests PRIVATE TERCET_IO_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(tercet_io_tests PRIVATE ..)
 target_compile_options(tercet_io_tests PRIVATE -O0)  # Optimising would only slow the build.
 target_link_libraries(tercet_io_tests PRIVATE Tercet::tercet GTest::gmock_main JPEG::JPEG PNG::PNG)

@@ -1,8 +1,6 @@
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <csignal>
-
+#include "io/file_size_limit.hpp"
 #include "io/fixtures.hpp"
 #include "tercet/view.hpp"
 
@@ -23,26 +21,6 @@ class WriteImage : public ImageTest {
   std::function<void()> writing(std::string_view name, const Array& image) const {
     return [path = folder() / name, image] { write_image(path, image); };
   }
-};
-
-// Makes writes fail past a size, as on a full disk.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    getrlimit(RLIMIT_FSIZE, &previous_);
-    const rlimit limit{.rlim_cur = bytes, .rlim_max = previous_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  FileSizeLimit(const FileSizeLimit&) = delete;
-  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
-  ~FileSizeLimit() {
-    setrlimit(RLIMIT_FSIZE, &previous_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  void (*handler_)(int);
-  rlimit previous_{};
 };
 
 TEST_F(WriteImage, PngKeepsEverySample) {
