@@ -36,6 +36,7 @@ add_library(tercet SHARED
   api/image.cpp
   api/npy.cpp
   api/pool.cpp
+  api/print.cpp
   api/roi.cpp
   api/sample.cpp
   api/sift.cpp

@@ -38,6 +38,7 @@ add_executable(tercet_tests
   fork.cpp
   memory.cpp
   pool.cpp
+  print.cpp
   roi.cpp
   sample.cpp
   sample_affine.cpp

@@ -14,6 +14,8 @@ add_library(tercet_io OBJECT
   npy_header.cpp
   orientation.cpp
   png.cpp
+  print.cpp
+  print_numbers.cpp
   raster.cpp
   zip_archive.cpp
   zip_reader.cpp
