@@ -37,8 +37,10 @@ add_library(tercet SHARED
   api/npy.cpp
   api/pool.cpp
   api/print.cpp
+  api/reduce.cpp
   api/roi.cpp
   api/sample.cpp
+  api/scan.cpp
   api/sift.cpp
   api/sort.cpp
   api/unwrap.cpp
@@ -54,11 +56,16 @@ add_library(tercet SHARED
   ops/blur.cpp
   ops/checks.cpp
   ops/copy.cpp
+  ops/fold.cpp
+  ops/nonzero.cpp
   ops/pool.cpp
   ops/promotion.cpp
+  ops/reduce.cpp
+  ops/reduce_axes.cpp
   ops/roi.cpp
   ops/sample.cpp
   ops/scalar.cpp
+  ops/scan.cpp
   ops/sift.cpp
   ops/sort.cpp
   ops/unwrap.cpp

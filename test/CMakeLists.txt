@@ -5,6 +5,7 @@ set(skip_status 77)
 
 add_library(tercet_test_support STATIC
   reference/blur.cpp
+  reference/reduce.cpp
   reference/roi.cpp
   reference/sample.cpp
   reference/sift.cpp
@@ -39,10 +40,12 @@ add_executable(tercet_tests
   memory.cpp
   pool.cpp
   print.cpp
+  reduce.cpp
   roi.cpp
   sample.cpp
   sample_affine.cpp
   sample_backward.cpp
+  scan.cpp
   sift.cpp
   sift_accuracy.cpp
   sort.cpp
@@ -78,7 +81,10 @@ set(small_group_tests
   GridSample.MatchesReferenceOnLargeWarps
   GridSampleBackward.MatchesReferenceUnderStrongScaling
   MaxPool.MatchesReferenceOnLargeImagesAndWindows
+  Nonzero.MatchesReferenceAtEveryDensity
+  Reduce.MatchesReferenceOnEveryKindOfShape
   RoiPool.MatchesReferenceOnLargeImagesAndOutputs
+  Scan.MatchesReferenceOnEveryKindOfShape
   Sift.AgreesWithTheCpu
   Sift.HasTheSameBitsAsOnTheCpu
   TopK.MatchesReferenceForEveryK

@@ -7,6 +7,7 @@ add_library(tercet_cpu OBJECT
   copy.cpp
   driver.cpp
   expression.cpp
+  fold.cpp
   index.cpp
   matmul.cpp
   parallel.cpp

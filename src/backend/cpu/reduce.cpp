@@ -1,13 +1,140 @@
+// A task folds a tile, a band of rows at a time, into one row of states. Narrow rows are read as a
+// stream, several to a vector. The few rows that are then left, like very short runs, are folded by
+// gathering, with a result in each lane.
 #define HWY_TARGET_INCLUDE "backend/cpu/reduce.cpp"
 #include <hwy/foreach_target.h>
 
+#include <algorithm>
+#include <vector>
+
+#include "backend/cpu/fold-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/reduce.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
+namespace {
 
-const ReduceKernels& reduce_kernels() { return instance<ReduceKernels>(); }
+// Four chains hide the latency of an operation, and round less than one would.
+template <class Op, class Lane>
+HWY_INLINE Vector<Lane> fold_vectors(const Lane* from, std::int64_t pitch, int count) {
+  Vector<Lane> a = Op::identity(), b = a, c = a, d = a;
+  for (; count >= 4; count -= 4, from += 4 * pitch) {
+    a = Op::combine(a, load(from));
+    b = Op::combine(b, load(from + pitch));
+    c = Op::combine(c, load(from + 2 * pitch));
+    d = Op::combine(d, load(from + 3 * pitch));
+  }
+  for (; count > 0; --count, from += pitch) a = Op::combine(a, load(from));
+  return Op::combine(Op::combine(a, b), Op::combine(c, d));
+}
+
+template <class Op>
+class TileFolder {
+ public:
+  using Lane = typename Op::Lane;
+
+  TileFolder(const FoldStages& stages, int state_lanes)
+      : stages_(stages),
+        state_lanes_(state_lanes),
+        row_(static_cast<int>(stages.plan().columns.divisor) * state_lanes),
+        depth_(std::max(kLanes<Lane> / row_, 1)),
+        is_short_(depth_ > 1 && stages.plan().length <= depth_) {
+    if (depth_ == 1) return;
+    const int tile = (is_short_ ? stages.band_rows() : depth_) * row_;
+    offsets_.resize(stages.batch() * row_ + kLanes<Lane>);
+    for (int at = 0; at < stages.batch() * row_; ++at) offsets_[at] = at / row_ * tile + at % row_;
+  }
+
+  void run(const FoldTask& task) const {
+    HWY_ALIGN FoldBuffer<Lane, 2> buffer;
+    HWY_ALIGN FoldBuffer<Lane, 1> states;
+    const FoldTile& tile = task.tile;
+    Lane* totals = states.data();
+    if (is_short_) {
+      const FoldStages::Band band = stages_.read(task, 0, tile.rows, buffer.data());
+      gather_rows(static_cast<const Lane*>(band.terms), tile.rows, task.tiles, totals);
+    } else {
+      for (int top = 0; top < tile.rows; top += stages_.band_rows()) {
+        const int rows = std::min(stages_.band_rows(), tile.rows - top);
+        fold_band(task, stages_.read(task, top, rows, buffer.data()), rows, top == 0, totals);
+      }
+      if (depth_ > 1) {
+        totals = buffer.data();
+        gather_rows(states.data(), depth_, task.tiles, totals);
+      }
+    }
+    stages_.write(totals, first_total(stages_.plan(), tile), task.tiles * tile.columns);
+  }
+
+ private:
+  // Leaves `depth_` rows of states for each tile.
+  void fold_band(const FoldTask& task, FoldStages::Band band, int rows, bool is_first,
+                 Lane* states) const {
+    const auto add = [is_first](Vector<Lane> more, Lane* to) {
+      store(is_first ? more : Op::combine(load(to), more), to);
+    };
+    const std::int64_t pitch = band.pitch * state_lanes_;
+    const int width = depth_ * task.tile.columns * state_lanes_;
+    const int steps = rows / depth_, rest = rows % depth_ * row_;
+    const auto* from = static_cast<const Lane*>(band.terms);
+    for (int tile = 0; tile < task.tiles; ++tile, from += rows * pitch, states += width) {
+      if (rest == 0) {
+        for (int at = 0; at < width; at += kLanes<Lane>) {
+          add(fold_vectors<Op>(from + at, depth_ * pitch, steps), states + at);
+        }
+      } else {
+        const Vector<Lane> last = hn::IfThenElse(hn::FirstN(Tag<Lane>(), rest),
+                                                 load(from + steps * width), Op::identity());
+        add(Op::combine(fold_vectors<Op>(from, width, steps), last), states);
+      }
+    }
+  }
+
+  void gather_rows(const Lane* from, int rows, int tiles, Lane* totals) const {
+    const int count = tiles * row_;
+    for (int at = 0; at < count; at += kLanes<Lane>) {
+      const auto offsets = hn::IfThenElseZero(hn::FirstN(Tag<IndexFor<Lane>>(), count - at),
+                                              load(offsets_.data() + at));
+      Vector<Lane> total = hn::GatherIndex(Tag<Lane>(), from, offsets);
+      for (int row = 1; row < rows; ++row) {
+        total = Op::combine(total, hn::GatherIndex(Tag<Lane>(), from + row * row_, offsets));
+      }
+      store(total, totals + at);
+    }
+  }
+
+  const FoldStages& stages_;
+  int state_lanes_;
+  int row_;    // In lanes.
+  int depth_;  // The rows in a vector, or 1.
+  bool is_short_;
+  std::vector<IndexFor<Lane>> offsets_;  // Of the first row of each lane of the totals.
+};
+
+struct Reduce final : ReduceKernels {
+  std::int64_t chunk_for(Launch& /*launch*/, const View& x, const Fold& fold) const override {
+    return FoldBands(x, fold.state).chunk(8);
+  }
+
+  void fold_chunks(Launch& /*launch*/, const View& x, const std::optional<View>& centers,
+                   const View& results, const Fold& fold, std::int64_t chunk) const override {
+    const FoldStages stages(x, centers, results, fold, chunk);
+    const auto fold_tiles = [&]<class Op>() {
+      const TileFolder<Op> folder(stages, lanes_in(fold.state));
+      parallel_for(stages.task_count(), stages.task_cost(), [&](auto begin, auto end) {
+        for (std::int64_t task = begin; task < end; ++task) folder.run(stages.task(task));
+      });
+    };
+    if (!fold.is_maximum()) return visit_arithmetic(fold, fold_tiles);
+    if (fold.state == DType::uint32) return fold_tiles.operator()<LaneMaximum<std::uint32_t>>();
+    fold_tiles.operator()<LaneMaximum<std::uint64_t>>();
+  }
+};
+
+}  // namespace
+
+const ReduceKernels& reduce_kernels() { return instance<Reduce>(); }
 
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

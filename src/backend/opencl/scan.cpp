@@ -1,28 +1,55 @@
-#include "backend/scan.hpp"
+#include "backend/common/scan.hpp"
+#include "backend/opencl/fold.hpp"
 #include "backend/opencl/kernels.hpp"
-#include "backend/opencl/run.hpp"
 
 namespace tercet::impl::opencl {
 
 extern const char* const kScanSource;
 
-// NOLINTNEXTLINE(misc-no-recursion): each level is at least 256 times shorter than the last.
-void accumulate(Launch& launch, const View& values) {
-  constexpr int kValuesPerItem = 8;
-  const Program program{kScanSource, define("VALUES_PER_ITEM", kValuesPerItem)};
-  const int chunk = group_size(launch, program) * kValuesPerItem;
-  const std::int64_t chunks = divide_up(values.size(), chunk);
+namespace {
 
-  // The first chunk needs no total, and the last one's serves nobody.
-  View totals{};
-  if (chunks > 1) {
-    totals = launch.scratch({chunks - 1}, DType::int32);
-    run(launch, program, "total_chunks", Groups{chunks - 1}, values, totals, chunks - 1);
-    accumulate(launch, totals);
-  }
-  run(launch, program, "accumulate_chunks", Groups{chunks}, values, totals, values.size());
+constexpr Fold kIntegerSum{.state = DType::uint64};
+
+Program scan_program(const Fold& fold, DType element) {
+  return {kScanSource,
+          define_fold(fold, element) + define("ROWS", scan_rows_per_thread(size_of(fold.state)))};
 }
 
-const ScanKernels& scan_kernels() { return instance<ScanKernels>(); }
+FoldPlan plan_for(const Launch& launch, const View& x, const Fold& fold) {
+  return plan_scan(x, fold.state, group_size(launch, {kScanSource}));
+}
+
+struct Scan final : ScanKernels {
+  std::int64_t chunk_for(Launch& launch, const View& x, const Fold& fold) const override {
+    return plan_for(launch, x, fold).chunk;
+  }
+
+  void scan_chunks(Launch& launch, const View& x, const std::optional<View>& carries,
+                   const View& results, const Fold& fold) const override {
+    const FoldPlan plan = plan_for(launch, x, fold);
+    const auto lead = static_cast<int>(results.shape[1] - x.shape[1]);
+    const std::int64_t groups = fold_group_count(plan);
+    run(launch, scan_program(fold, x.dtype), "scan_tiles", Groups{groups}, x,
+        carries.value_or(View{}), results, fold_rule(fold, x.dtype, results.dtype), plan, lead,
+        groups);
+  }
+
+  void list_true(Launch& launch, const View& mask, const View& counts, const FlatAxis& axis,
+                 const View& coordinates) const override {
+    run(launch, scan_program(kIntegerSum, mask.dtype), "list_true", Groups{counts.size()}, mask,
+        counts, coordinates, fold_rule(kIntegerSum, mask.dtype, counts.dtype), axis, mask.size(),
+        counts.size());
+  }
+};
+
+}  // namespace
+
+void accumulate(Launch& launch, const View& values) {
+  View run = values;
+  run.shape = {1, values.size(), 1};
+  scan_runs(launch, reduce_kernels(), scan_kernels(), run, run, kIntegerSum);
+}
+
+const ScanKernels& scan_kernels() { return instance<Scan>(); }
 
 }  // namespace tercet::impl::opencl

@@ -1,0 +1,52 @@
+// What a reduction or a scan computes. backend/portable/fold.h has the arithmetic.
+#pragma once
+
+#include <cstdint>
+
+#include "backend/portable/fold.h"
+#include "base/dtype.hpp"
+
+namespace tercet::impl {
+
+struct Fold {
+  // uint64 for integers and ranks, uint32 or uint64 for keys, float32 or float64 for reals, and the
+  // complex dtypes for pairs.
+  DType state;
+  int term = kTermValue;
+  bool is_product = false;
+  bool is_minimum = false;
+
+  int finish = kFinishAsIs;
+  std::int64_t count = 0;  // Of the terms in a result.
+  double divisor = 1;
+  int position_bits = 0;  // Of a rank.
+
+  bool has_positions() const { return term == kTermRank || term == kTermMatch; }
+  bool is_maximum() const { return term == kTermKey || has_positions(); }
+
+  // A long run is folded in chunks. The totals of the chunks have this dtype,
+  DType total_dtype(DType element) const { return term == kTermKey ? element : state; }
+
+  // come from this fold,
+  Fold to_totals() const {
+    Fold fold = *this;
+    fold.finish = kFinishAsIs;
+    return fold;
+  }
+
+  // and are folded by this one.
+  Fold of_totals() const {
+    Fold fold = *this;
+    fold.term = is_maximum() ? kTermKey : kTermValue;
+    fold.is_minimum = is_minimum && !has_positions();
+    return fold;
+  }
+};
+
+// The state of a sum or product that has this dtype.
+constexpr DType state_for(DType dtype) {
+  if (is(dtype, kComplex)) return dtype;
+  return is(dtype, kReal) ? real_for(dtype) : DType::uint64;
+}
+
+}  // namespace tercet::impl
