@@ -32,8 +32,10 @@ add_library(tercet SHARED
   api/base.cpp
   api/blur.cpp
   api/boundary.cpp
+  api/conv.cpp
   api/device.cpp
   api/image.cpp
+  api/matmul.cpp
   api/npy.cpp
   api/pool.cpp
   api/print.cpp
@@ -55,8 +57,11 @@ add_library(tercet SHARED
   core/stream.cpp
   ops/blur.cpp
   ops/checks.cpp
+  ops/conv.cpp
   ops/copy.cpp
   ops/fold.cpp
+  ops/matmul.cpp
+  ops/multiply.cpp
   ops/nonzero.cpp
   ops/pool.cpp
   ops/promotion.cpp

@@ -5,6 +5,7 @@ set(skip_status 77)
 
 add_library(tercet_test_support STATIC
   reference/blur.cpp
+  reference/matmul.cpp
   reference/reduce.cpp
   reference/roi.cpp
   reference/sample.cpp
@@ -18,6 +19,7 @@ add_library(tercet_test_support STATIC
   support/features.cpp
   support/main.cpp
   support/process.cpp
+  support/products.cpp
   support/random.cpp
   support/sampling.cpp
   support/tensor.cpp
@@ -34,9 +36,11 @@ target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE -Og)
 add_executable(tercet_tests
   blur.cpp
   cast.cpp
+  conv.cpp
   copy.cpp
   device.cpp
   fork.cpp
+  matmul.cpp
   memory.cpp
   pool.cpp
   print.cpp
@@ -76,10 +80,13 @@ endforeach()
 set(small_group_tests
   AffineGrid.MapsPixelCentres
   Cast.ConvertsEveryLength
+  Conv2d.MatchesReferenceOnDepthwiseLayers
   Copy.TransposesCroppedAndFlippedViews
   GaussianBlur.MatchesReferenceOnLargeImages
   GridSample.MatchesReferenceOnLargeWarps
   GridSampleBackward.MatchesReferenceUnderStrongScaling
+  Matmul.MultipliesSquaresOf32And1024
+  Matmul.TakesManyTinyMatrices
   MaxPool.MatchesReferenceOnLargeImagesAndWindows
   Nonzero.MatchesReferenceAtEveryDensity
   Reduce.MatchesReferenceOnEveryKindOfShape
@@ -88,7 +95,8 @@ set(small_group_tests
   Sift.AgreesWithTheCpu
   Sift.HasTheSameBitsAsOnTheCpu
   TopK.MatchesReferenceForEveryK
-  Unwrap.MatchesReferenceOnLargeImagesAndWindows)
+  Unwrap.MatchesReferenceOnLargeImagesAndWindows
+  Vecdot.CountsPastTheLastWholeFloat32)
 list(TRANSFORM small_group_tests APPEND /opencl)
 list(JOIN small_group_tests : small_group_filter)
 tercet_add_run(opencl_small_groups tercet_tests ${small_group_filter}

@@ -5,6 +5,7 @@
 
 #include "reference/window.hpp"
 #include "support/device_test.hpp"
+#include "tercet/matmul.hpp"
 
 namespace tercet::test {
 namespace {
@@ -71,6 +72,17 @@ TEST_P(Large, Copy) {
   expect_same_as_on_single_images(
       [](const Array& x) { return ascontiguousarray(slice(x, 2, {.step = -1})); });
   expect_same_as_on_single_images([](const Array& x) { return astype(x, int8); });
+}
+
+TEST_P(Large, Products) {
+  const Array matrix = upload(random.bits({20, 18}, uint8));
+  expect_same_as_on_single_images(
+      [&](const Array& x) { return matmul(slice(x, 3, {.start = -20}), matrix); });
+  expect_same_as_on_single_images([](const Array& x) { return vecdot(x, x); });
+
+  constexpr Index kLength = (Index{1} << 32) + 5;
+  const Array ones = broadcast_to(upload({{}, int64, {1}}), {kLength});
+  EXPECT_TRUE(equal(vecdot(ones, ones), {{}, int64, {kLength}}));
 }
 
 TEST_P(Large, RoiPool) {

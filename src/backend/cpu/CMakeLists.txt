@@ -1,4 +1,5 @@
 find_package(hwy CONFIG REQUIRED)
+find_package(OpenBLAS CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(tercet_cpu OBJECT
@@ -24,6 +25,12 @@ add_library(tercet_cpu OBJECT
   sort/sort.cpp
   unwrap.cpp)
 target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy hwy::hwy_contrib OpenMP::OpenMP_CXX)
+
+# OpenBLAS is loaded on first need, so only its header is used here.
+add_library(tercet_openblas STATIC matmul/openblas.cpp)
+target_include_directories(tercet_openblas SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+target_link_libraries(tercet_openblas PRIVATE tercet_headers OpenMP::OpenMP_CXX)
+target_link_libraries(tercet_cpu PRIVATE tercet_openblas)
 
 # AVX-512, AVX2 and one baseline, all with vectors of a fixed size. The baseline needs several
 # lanes; the GCC fault for which Highway shuns them concerns an operation that is not used here.

@@ -10,6 +10,7 @@ add_library(tercet_cuda MODULE
   expression.cu
   index.cu
   matmul.cu
+  matmul/cublas.cu
   pool.cu
   random.cu
   reduce.cu
@@ -22,6 +23,11 @@ add_library(tercet_cuda MODULE
   sort.cu
   sort_radix.cu
   unwrap.cu)
+
+# cuBLAS is loaded on first need. This is where to look if the loader does not know of it.
+cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cublas_folder)
+set_source_files_properties(matmul/cublas.cu PROPERTIES
+  COMPILE_DEFINITIONS TERCET_CUBLAS_FOLDER="${cublas_folder}")
 
 # With the runtime linked in, the module needs nothing but the driver.
 set_target_properties(tercet_cuda PROPERTIES

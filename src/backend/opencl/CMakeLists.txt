@@ -5,6 +5,7 @@ add_library(tercet_opencl MODULE
   expression.cpp
   index.cpp
   matmul.cpp
+  matmul/clblast.cpp
   pool.cpp
   random.cpp
   reduce.cpp
@@ -15,6 +16,9 @@ add_library(tercet_opencl MODULE
   sift/sift.cpp
   sort.cpp
   unwrap.cpp)
+
+# CLBlast is loaded on first need, so only its header is used here.
+target_include_directories(tercet_opencl SYSTEM PRIVATE ${CLBlast_INCLUDE_DIR})
 
 file(GLOB kernel_headers CONFIGURE_DEPENDS *.h ../portable/*.h)
 function(embed_kernels name source)
@@ -33,6 +37,9 @@ endfunction()
 embed_kernels(kBlurSource blur.cl)
 embed_kernels(kConvertSource convert.cl)
 embed_kernels(kCopySource copy.cl)
+embed_kernels(kMatmulConvolveSource matmul/convolve.cl)
+embed_kernels(kMatmulDotsSource matmul/dots.cl)
+embed_kernels(kMatmulTilesSource matmul/tiles.cl)
 embed_kernels(kPoolSource pool.cl)
 embed_kernels(kReduceSource reduce.cl)
 embed_kernels(kRoiSource roi.cl)
