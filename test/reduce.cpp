@@ -1,7 +1,7 @@
 #include "tercet/reduce.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <array>
+#include <string>
 #include <vector>
 
 #include "reference/reduce.hpp"
@@ -169,12 +169,12 @@ TEST_P(Reduce, GivesMeansAndVariancesInAFloatDtype) {
   }
 }
 
-// One after another, float32 would stop counting at 2^24, and be off by a tenth for these.
+// Added one after another, these would stop counting at 2^21.
 TEST_P(Reduce, SumsStayAccurateOverMillionsOfElements) {
   constexpr Index kCount = 3 << 23;
   const Array x = ascontiguousarray(broadcast_to(upload({{}, float32, {0.1}}), {kCount}));
   const double total = kCount * double{0.1F};
-  // No term is in a chain of more than 256 additions, whose errors grow up to half an epsilon.
+  // No chain has more than 256 additions, and addition k errs by k / 512 epsilons of its total.
   const double tolerance = 64 * working_epsilon(float32) * total;
   EXPECT_TRUE(close(sum(x), float32, {{}, float64, {total}}, tolerance));
   EXPECT_TRUE(close(sum(reshape(x, {-1, 3}), {0}), float32, Tensor::filled({3}, float64, total / 3),
@@ -301,10 +301,10 @@ TEST_P(Reduce, RefusesBadArguments) {
   EXPECT_ERROR(index, "sum: axis 2 is out of range for 2 dimensions", sum(x, {.axis = 2}));
   EXPECT_ERROR(value, "axis 1 is given twice", mean(x, {.axis = {1, -1}}));
   EXPECT_ERROR(type, "dtype must be complex for complex64 input", sum(x, {.dtype = float32}));
-  EXPECT_ERROR(type, "not bool", prod(x, {.dtype = bool_}));
+  EXPECT_ERROR(type, "dtype must be integer, float or complex, not bool", prod(x, {.dtype = bool_}));
   EXPECT_ERROR(type, "min: x must have a bool, integer or float dtype, not complex64", min(x));
   EXPECT_ERROR(type, "argmax: x must have", argmax(x));
-  EXPECT_ERROR(value, "std: correction must be from 0", std(x, {.correction = -1}));
+  EXPECT_ERROR(value, "std: correction must be finite, not nan", std(x, {.correction = kNaN}));
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "core/fail.hpp"
-#include "ops/checks.hpp"
 #include "ops/copy.hpp"
 
 namespace tercet::impl {
@@ -50,7 +49,7 @@ DType accumulated_dtype(DType element, std::optional<DType> dtype) {
     if (is(element, kFloating)) return element;
     return is(element, kUnsigned) ? DType::uint64 : DType::int64;
   }
-  check_kinds("the result", *dtype, kNumeric);
+  if (*dtype == DType::bool_) fail(Fault::type, "dtype must be integer, float or complex, not bool");
   if (is(element, kComplex) && !is(*dtype, kComplex)) {
     fail(Fault::type, "dtype must be complex for {} input, not {}", element, *dtype);
   }

@@ -1,5 +1,6 @@
 #include "ops/reduce.hpp"
 
+#include <cmath>
 #include <limits>
 
 #include "base/arithmetic.hpp"
@@ -83,7 +84,7 @@ Array sample_for_centers(const Array& x, const AxisSet& axes) {
 
 Array spread(const Array& x, const ReducedAxes& over, double correction, int finish) {
   const Reduction reduction(x, over);
-  check_range("correction", correction, 0, std::numeric_limits<double>::infinity());
+  if (!std::isfinite(correction)) fail(Fault::value, "correction must be finite, not {}", correction);
   const DType floating = floating_for(x.dtype()), dtype = part_of(floating);
   const Fold fold{.state = complex_for(floating),
                   .term = kTermDeviation,

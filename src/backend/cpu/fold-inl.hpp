@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -130,6 +131,62 @@ struct LaneMaximum {
   using Lane = T;
   static HWY_INLINE Vector<T> identity() { return splat(T{0}); }
   static HWY_INLINE Vector<T> combine(Vector<T> a, Vector<T> b) { return hn::Max(a, b); }
+};
+
+// How narrow rows share a vector. A segment is as many rows as fit, or a whole run if that is no
+// longer. Segments are scanned by shifting lanes, since gathers are slow.
+template <class Lane>
+class Segments {
+ public:
+  Segments(const FoldPlan& plan, int state_lanes, bool may_hold_runs) {
+    const int row = static_cast<int>(plan.columns.divisor) * state_lanes;
+    if (2 * row > kLanes<Lane>) return;
+    are_runs_ = may_hold_runs && plan.length <= kLanes<Lane> / row;
+    rows_ = are_runs_ ? static_cast<int>(plan.length) : kLanes<Lane> / row;
+    const int segment = rows_ * row;
+    count_ = kLanes<Lane> / segment;
+    used_lanes_ = count_ * segment;
+    for (int distance = row; distance < segment; distance *= 2, ++steps_) {
+      for (int lane = 0; lane < kLanes<Lane>; ++lane) {
+        shifts_[steps_][lane] = lane % segment >= distance ? lane - distance : lane;
+      }
+    }
+    for (int lane = 0; lane < kLanes<Lane>; ++lane) {
+      first_row_[lane] = lane % row;
+      last_rows_[lane] = (lane / row % count_ + 1) * segment - row + lane % row;
+    }
+  }
+
+  bool are_runs() const { return are_runs_; }
+  int rows() const { return rows_; }    // In a segment; 1 if rows are wide.
+  int count() const { return count_; }  // In a vector.
+  int used_lanes() const { return used_lanes_; }
+
+  template <class Op>
+  HWY_INLINE Vector<Lane> scan(Vector<Lane> value) const {
+    for (int step = 0; step < steps_; ++step) {
+      const auto moves = load(shifts_[step].data()) < count_from(IndexFor<Lane>{0});
+      value = hn::IfThenElse(hn::RebindMask(Tag<Lane>(), moves),
+                             Op::combine(pick(value, shifts_[step]), value), value);
+    }
+    return value;
+  }
+
+  // Both repeat what they pick until the vector is full.
+  HWY_INLINE Vector<Lane> first_row(Vector<Lane> value) const { return pick(value, first_row_); }
+  HWY_INLINE Vector<Lane> last_rows(Vector<Lane> value) const { return pick(value, last_rows_); }
+
+ private:
+  using Sources = std::array<IndexFor<Lane>, kLanes<Lane>>;
+
+  static HWY_INLINE Vector<Lane> pick(Vector<Lane> value, const Sources& sources) {
+    return hn::TableLookupLanes(value, hn::SetTableIndices(Tag<Lane>(), sources.data()));
+  }
+
+  bool are_runs_ = false;
+  int rows_ = 1, count_ = 0, used_lanes_ = 0, steps_ = 0;
+  std::array<Sources, std::countr_zero(unsigned{kLanes<Lane>})> shifts_{};
+  Sources first_row_{}, last_rows_{};
 };
 
 constexpr int lanes_in(DType state) { return is(state, kComplex) ? 2 : 1; }

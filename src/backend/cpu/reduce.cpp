@@ -1,11 +1,10 @@
 // A task folds a tile, a band of rows at a time, into one row of states. Narrow rows are read as a
-// stream, several to a vector. The few rows that are then left, like very short runs, are folded by
-// gathering, with a result in each lane.
+// stream, several to a vector. The few rows that are then left, like very short runs, are folded
+// within that vector.
 #define HWY_TARGET_INCLUDE "backend/cpu/reduce.cpp"
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "backend/cpu/fold-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
@@ -37,51 +36,44 @@ class TileFolder {
   TileFolder(const FoldStages& stages, int state_lanes)
       : stages_(stages),
         state_lanes_(state_lanes),
-        row_(static_cast<int>(stages.plan().columns.divisor) * state_lanes),
-        depth_(std::max(kLanes<Lane> / row_, 1)),
-        is_short_(depth_ > 1 && stages.plan().length <= depth_) {
-    if (depth_ == 1) return;
-    const int tile = (is_short_ ? stages.band_rows() : depth_) * row_;
-    offsets_.resize(stages.batch() * row_ + kLanes<Lane>);
-    for (int at = 0; at < stages.batch() * row_; ++at) offsets_[at] = at / row_ * tile + at % row_;
-  }
+        segments_(stages.plan(), state_lanes, /*may_hold_runs=*/true) {}
 
   void run(const FoldTask& task) const {
     HWY_ALIGN FoldBuffer<Lane, 2> buffer;
     HWY_ALIGN FoldBuffer<Lane, 1> states;
     const FoldTile& tile = task.tile;
     Lane* totals = states.data();
-    if (is_short_) {
+    if (segments_.are_runs()) {
       const FoldStages::Band band = stages_.read(task, 0, tile.rows, buffer.data());
-      gather_rows(static_cast<const Lane*>(band.terms), tile.rows, task.tiles, totals);
+      fold_segments(task, static_cast<const Lane*>(band.terms), totals);
     } else {
       for (int top = 0; top < tile.rows; top += stages_.band_rows()) {
         const int rows = std::min(stages_.band_rows(), tile.rows - top);
         fold_band(task, stages_.read(task, top, rows, buffer.data()), rows, top == 0, totals);
       }
-      if (depth_ > 1) {
+      if (segments_.rows() > 1) {
         totals = buffer.data();
-        gather_rows(states.data(), depth_, task.tiles, totals);
+        fold_segments(task, states.data(), totals);
       }
     }
     stages_.write(totals, first_total(stages_.plan(), tile), task.tiles * tile.columns);
   }
 
  private:
-  // Leaves `depth_` rows of states for each tile.
+  // Leaves a segment of states for each tile.
   void fold_band(const FoldTask& task, FoldStages::Band band, int rows, bool is_first,
                  Lane* states) const {
     const auto add = [is_first](Vector<Lane> more, Lane* to) {
       store(is_first ? more : Op::combine(load(to), more), to);
     };
     const std::int64_t pitch = band.pitch * state_lanes_;
-    const int width = depth_ * task.tile.columns * state_lanes_;
-    const int steps = rows / depth_, rest = rows % depth_ * row_;
+    const int depth = segments_.rows(), row = task.tile.columns * state_lanes_;
+    const int width = depth * row, steps = rows / depth, rest = rows % depth * row;
     const auto* from = static_cast<const Lane*>(band.terms);
-    for (int tile = 0; tile < task.tiles; ++tile, from += rows * pitch, states += width) {
+    for (int left = task.tiles; left > 0; --left, from += rows * pitch, states += width) {
       if (rest == 0) {
         for (int at = 0; at < width; at += kLanes<Lane>) {
-          add(fold_vectors<Op>(from + at, depth_ * pitch, steps), states + at);
+          add(fold_vectors<Op>(from + at, depth * pitch, steps), states + at);
         }
       } else {
         const Vector<Lane> last = hn::IfThenElse(hn::FirstN(Tag<Lane>(), rest),
@@ -91,25 +83,18 @@ class TileFolder {
     }
   }
 
-  void gather_rows(const Lane* from, int rows, int tiles, Lane* totals) const {
-    const int count = tiles * row_;
-    for (int at = 0; at < count; at += kLanes<Lane>) {
-      const auto offsets = hn::IfThenElseZero(hn::FirstN(Tag<IndexFor<Lane>>(), count - at),
-                                              load(offsets_.data() + at));
-      Vector<Lane> total = hn::GatherIndex(Tag<Lane>(), from, offsets);
-      for (int row = 1; row < rows; ++row) {
-        total = Op::combine(total, hn::GatherIndex(Tag<Lane>(), from + row * row_, offsets));
-      }
-      store(total, totals + at);
+  // Turns each tile's segment into one row.
+  void fold_segments(const FoldTask& task, const Lane* from, Lane* totals) const {
+    const int row = task.tile.columns * state_lanes_, count = task.tiles * row;
+    const int step = segments_.count() * row, used_lanes = segments_.used_lanes();
+    for (int at = 0; at < count; at += step, from += used_lanes) {
+      store(segments_.last_rows(segments_.template scan<Op>(load(from))), totals + at);
     }
   }
 
   const FoldStages& stages_;
   int state_lanes_;
-  int row_;    // In lanes.
-  int depth_;  // The rows in a vector, or 1.
-  bool is_short_;
-  std::vector<IndexFor<Lane>> offsets_;  // Of the first row of each lane of the totals.
+  Segments<Lane> segments_;
 };
 
 struct Reduce final : ReduceKernels {

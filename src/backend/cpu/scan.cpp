@@ -5,7 +5,6 @@
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "backend/cpu/fold-inl.hpp"
@@ -15,51 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
-
-// Scans each segment of a vector, whose rows take `row` lanes.
-template <class Lane>
-class Shifts {
- public:
-  Shifts(int row, int segment) {
-    for (int distance = row; distance < segment; distance *= 2, ++steps_) {
-      for (int lane = 0; lane < kLanes<Lane>; ++lane) {
-        sources_[steps_][lane] = lane % segment >= distance ? lane - distance : lane;
-      }
-    }
-    for (int lane = 0; lane < kLanes<Lane>; ++lane) {
-      first_row_[lane] = lane % row % kLanes<Lane>;
-      last_row_[lane] = (segment - row + lane % row) % kLanes<Lane>;
-    }
-  }
-
-  template <class Op>
-  HWY_INLINE Vector<Lane> scan(Vector<Lane> value) const {
-    for (int step = 0; step < steps_; ++step) {
-      const auto moves = load(sources_[step].data()) < count_from(IndexFor<Lane>{0});
-      value = hn::IfThenElse(hn::RebindMask(Tag<Lane>(), moves),
-                             Op::combine(pick(value, sources_[step]), value), value);
-    }
-    return value;
-  }
-
-  HWY_INLINE Vector<Lane> repeat_first_row(Vector<Lane> value) const {
-    return pick(value, first_row_);
-  }
-  HWY_INLINE Vector<Lane> repeat_last_row(Vector<Lane> value) const {
-    return pick(value, last_row_);
-  }
-
- private:
-  using Sources = std::array<IndexFor<Lane>, kLanes<Lane>>;
-
-  static HWY_INLINE Vector<Lane> pick(Vector<Lane> value, const Sources& sources) {
-    return hn::TableLookupLanes(value, hn::SetTableIndices(Tag<Lane>(), sources.data()));
-  }
-
-  std::array<Sources, std::countr_zero(unsigned{kLanes<Lane>})> sources_{};
-  Sources first_row_{}, last_row_{};
-  int steps_ = 0;
-};
 
 template <class Op>
 class TileScanner {
@@ -72,70 +26,83 @@ class TileScanner {
         is_product_(fold.is_product),
         lead_(lead),
         state_lanes_(lanes_in(fold.state)),
-        row_(static_cast<int>(stages.plan().columns.divisor) * state_lanes_),
-        depth_(std::max(kLanes<Lane> / row_, 1)),
-        is_short_(depth_ > 1 && stages.plan().length <= depth_ && lead == 0),
-        shifts_(row_, (is_short_ ? stages.band_rows() : depth_) * row_) {}
+        segments_(stages.plan(), state_lanes_, /*may_hold_runs=*/lead == 0) {}
 
   void run(const FoldTask& task) const {
     HWY_ALIGN FoldBuffer<Lane, 2> buffer;
     HWY_ALIGN FoldBuffer<Lane, 3> scanned;
-    HWY_ALIGN FoldBuffer<Lane, 1> carry, running;
     const FoldPlan& plan = stages_.plan();
     const FoldTile& tile = task.tile;
     const int width = tile.columns * state_lanes_;
-    fill(Op::identity(), carry.data(), width);
+    Progress progress;
+    fill(Op::identity(), progress.carry.data(), width);
     if (tile.chunk > 0) {
       std::copy_n(carries_ + (first_total(plan, tile) - plan.inner) * state_lanes_, width,
-                  carry.data());
+                  progress.carry.data());
     }
 
     std::int64_t first_result = first_scanned(plan, tile, lead_);
     for (int top = 0; top < tile.rows; top += stages_.band_rows()) {
       const int rows = std::min(stages_.band_rows(), tile.rows - top);
-      const int initial_rows = tile.chunk == 0 && top == 0 ? lead_ : 0;
       const FoldStages::Band band = stages_.read(task, top, rows, buffer.data());
-      const std::int64_t pitch = band.pitch * state_lanes_;
-      const auto* from = static_cast<const Lane*>(band.terms);
-      Lane* to = scanned.data();
-      if (is_short_) scan_short_runs(from, rows * width, task.tiles, to);
-      for (int left = is_short_ ? 0 : task.tiles; left > 0; --left) {
-        fill(is_product_ ? Op::identity() : splat(Lane{0}), to, initial_rows * width);
-        to += initial_rows * width;
-        if (depth_ > 1) {
-          scan_stream(from, rows * width, carry.data(), to);
-        } else {
-          if (top == 0) fill(Op::identity(), running.data(), width);
-          scan_rows(from, pitch, rows, width, carry.data(), running.data(), to);
-        }
-        from += rows * pitch;
-        to += rows * width;
+      if (segments_.are_runs()) {
+        scan_short_runs(static_cast<const Lane*>(band.terms), task.tiles * rows * width,
+                        scanned.data());
+      } else {
+        scan_band(task, band, top, rows, progress, scanned.data());
       }
-      write_rows(scanned.data(), task.tiles * (initial_rows + rows), tile.columns, first_result);
-      first_result += (initial_rows + rows) * plan.inner;
+      const int written_rows = initial_rows(tile, top) + rows;
+      write_rows(scanned.data(), task.tiles * written_rows, tile.columns, first_result);
+      first_result += written_rows * plan.inner;
     }
   }
 
  private:
+  // Rows of states: the one at the start of the chunk, and the one of the chunk's own rows so far.
+  struct Progress {
+    HWY_ALIGN FoldBuffer<Lane, 1> carry, running;
+  };
+
   static HWY_INLINE void fill(Vector<Lane> value, Lane* to, int count) {
     for (int at = 0; at < count; at += kLanes<Lane>) store(value, to + at);
   }
 
-  void scan_short_runs(const Lane* from, int tile, int tiles, Lane* to) const {
-    const int step = kLanes<Lane> / tile * tile;
-    for (int at = 0; at < tiles * tile; at += step) {
-      store(shifts_.template scan<Op>(load(from + at)), to + at);
+  int initial_rows(const FoldTile& tile, int top) const {
+    return tile.chunk == 0 && top == 0 ? lead_ : 0;
+  }
+
+  void scan_band(const FoldTask& task, FoldStages::Band band, int top, int rows, Progress& progress,
+                 Lane* to) const {
+    const int width = task.tile.columns * state_lanes_;
+    const int initial = initial_rows(task.tile, top) * width;
+    const std::int64_t pitch = band.pitch * state_lanes_;
+    const auto* from = static_cast<const Lane*>(band.terms);
+    for (int left = task.tiles; left > 0; --left, from += rows * pitch, to += rows * width) {
+      fill(is_product_ ? Op::identity() : splat(Lane{0}), to, initial);
+      to += initial;
+      if (segments_.rows() > 1) {
+        scan_stream(from, rows * width, progress.carry.data(), to);
+      } else {
+        if (top == 0) fill(Op::identity(), progress.running.data(), width);
+        scan_rows(from, pitch, rows, width, progress.carry.data(), progress.running.data(), to);
+      }
+    }
+  }
+
+  void scan_short_runs(const Lane* from, int count, Lane* to) const {
+    for (int at = 0, step = segments_.used_lanes(); at < count; at += step) {
+      store(segments_.template scan<Op>(load(from + at)), to + at);
     }
   }
 
   // A chunk of rows this narrow is a single band.
   HWY_INLINE void scan_stream(const Lane* from, int count, const Lane* carry, Lane* to) const {
-    const Vector<Lane> start = shifts_.repeat_first_row(load(carry));
+    const Vector<Lane> start = segments_.first_row(load(carry));
     Vector<Lane> running = Op::identity();
-    for (int at = 0; at < count; at += depth_ * row_) {
-      const Vector<Lane> own = shifts_.template scan<Op>(load(from + at));
+    for (int at = 0, step = segments_.used_lanes(); at < count; at += step) {
+      const Vector<Lane> own = segments_.template scan<Op>(load(from + at));
       store(Op::combine(start, Op::combine(running, own)), to + at);
-      running = Op::combine(running, shifts_.repeat_last_row(own));
+      running = Op::combine(running, segments_.last_rows(own));
     }
   }
 
@@ -162,10 +129,7 @@ class TileScanner {
   const Lane* carries_;
   bool is_product_;
   int lead_, state_lanes_;
-  int row_;    // In lanes.
-  int depth_;  // The rows in a vector, or 1.
-  bool is_short_;
-  Shifts<Lane> shifts_;
+  Segments<Lane> segments_;
 };
 
 // Writes the positions from `begin` to `end` at which the mask is true.

@@ -28,6 +28,7 @@ TERCET_FUNCTION void fold_slots(global const Word* x, global const void* centers
   global const Word* from =
       x + first_element(plan, tile) + slots[0].row * plan.inner + slots[0].column;
   const bool is_aligned = step % LANES == 0 && (size_t)from % sizeof(Pack) == 0;
+#pragma unroll 1
   for (int row = 0; row < slots[0].rows_left; row += kFoldLoads * plan.team_rows) {
     Pack packs[kFoldLoads] = {0};
     if (is_aligned && row + (kFoldLoads - 1) * plan.team_rows < slots[LANES - 1].rows_left) {
@@ -71,14 +72,18 @@ KERNEL fold_tiles(IN(Word, x), IN(void, centers), OUT(void, results), FoldRule r
     fold_slots(x, centers, centers_offset, rule, plan, place, folded + get_local_id(0) * LANES);
     SYNC();
     local State* states = folded + place.team * team_size * LANES;
-    for (int rows = plan.team_rows; rows > 1; rows = (rows + 1) / 2) {
-      const int count = has_tile ? rows / 2 * columns : 0, distance = (rows + 1) / 2 * columns;
+    int rows = plan.team_rows;
+    do {  // PoCL is much slower to compile a barrier that might be skipped.
+      const int count = has_tile ? rows / 2 * columns : 0;
+      rows = (rows + 1) / 2;
+#pragma unroll 1
       for (int at = place.member; at < count; at += team_size) {
-        states[at] = combine(rule, states[at], states[at + distance]);
+        states[at] = combine(rule, states[at], states[at + rows * columns]);
       }
       SYNC();
-    }
+    } while (rows > 1);
     const long first = results_offset + first_total(plan, place.tile);
+#pragma unroll 1
     for (int at = place.member; at < (has_tile ? place.tile.columns : 0); at += team_size) {
       store(rule, results, first + at, states[at]);
     }

@@ -11,12 +11,14 @@ TERCET_FUNCTION State total_above(FoldRule rule, State total, int row, int rows,
   const int item = get_local_id(0);
   totals[item] = total;
   SYNC();
-  for (int distance = 1; distance < rows; distance *= 2) {
+  int distance = 1;
+  do {  // PoCL is much slower to compile a barrier that might be skipped.
     if (row >= distance) total = combine(rule, totals[item - distance * columns], total);
     SYNC();
     totals[item] = total;
     SYNC();
-  }
+    distance *= 2;
+  } while (distance < rows);
   return row > 0 ? totals[item - columns] : identity(rule);
 }
 
@@ -74,10 +76,12 @@ KERNEL scan_tiles(global const Word* x, long x_offset, IN(State, carries), globa
     if (has_whole_rows(plan)) {
       const int count =
           first_scanned(plan, fold_tile(plan, (group + 1) * plan.teams), lead) - origin;
+#pragma unroll 1
       FOR_EACH_IN_GROUP(at, count) {
         store(rule, results, results_offset + origin + at, staged[bank_spread(at)]);
       }
     } else if (has_column) {
+#pragma unroll 1
       for (int row = slot.row; row < initial_rows + tile.rows; row += plan.team_rows) {
         store(rule, results, results_offset + first + row * plan.inner + slot.column,
               staged[bank_spread(column + row * columns)]);
