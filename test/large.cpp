@@ -6,6 +6,8 @@
 #include "reference/window.hpp"
 #include "support/device_test.hpp"
 #include "tercet/matmul.hpp"
+#include "tercet/reduce.hpp"
+#include "tercet/scan.hpp"
 
 namespace tercet::test {
 namespace {
@@ -119,6 +121,30 @@ TEST_P(Large, GridSampleBackward) {
     EXPECT_TRUE(identical(image_of(whole.grad_x, image), alone.grad_x)) << "image " << image;
     EXPECT_TRUE(identical(image_of(whole.grad_grid, image), alone.grad_grid)) << "image " << image;
   }
+}
+
+TEST_P(Large, ReduceAndScan) {
+  expect_same_as_on_single_images([](const Array& x) { return sum(x, {.axis = {1, 3}}); });
+  expect_same_as_on_single_images([](const Array& x) { return argmax(x, {.axis = 3}); });
+  expect_same_as_on_single_images(
+      [](const Array& x) { return cumulative_sum(x, {.axis = 3, .dtype = uint8}); });
+}
+
+class LargeSum : public DeviceTest {
+ protected:
+  static Array ones_of(DType dtype, Index count) {
+    return ascontiguousarray(broadcast_to(upload({{}, dtype, {1}}), {count}));
+  }
+};
+TERCET_DEVICE_SUITE(LargeSum);
+
+TEST_P(LargeSum, CountsBytesPast32Bits) {
+  EXPECT_TRUE(equal(sum(ones_of(uint8, 4'300'000'000)), {{}, uint64, {4.3e9}}));
+}
+
+// Added one after another, they would stop at 2^24.
+TEST_P(LargeSum, CountsABillionFloats) {
+  EXPECT_TRUE(equal(sum(ones_of(float32, 1'000'000'000)), {{}, float32, {1e9}}));
 }
 
 }  // namespace
