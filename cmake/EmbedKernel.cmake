@@ -23,7 +23,7 @@ function(expand file result)
 endfunction()
 
 expand(${SOURCE} text)
-file(WRITE ${OUTPUT} "namespace tercet::impl::opencl {
+file(WRITE ${OUTPUT} "namespace ${NAMESPACE} {
 extern const char* const ${NAME} = R\"kernel(${text})kernel\";
 }
 ")

@@ -25,20 +25,41 @@ function(tercet_seal target)
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
+# Gives the target a string constant that holds kernel source, with its includes pasted in.
+function(tercet_embed target namespace name source)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedKernel.cmake)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cpp)
+  file(GLOB headers CONFIGURE_DEPENDS *.h ../portable/*.h)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DNAMESPACE=${namespace} -DNAME=${name}
+      -DOUTPUT=${output} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source} -P ${script}
+    DEPENDS ${source} ${headers} ${script}
+    COMMENT "Embedding ${source}"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()
+
+add_subdirectory(formula)
 add_subdirectory(io)
 
 add_library(tercet SHARED
+  api/arrange.cpp
   api/array.cpp
   api/base.cpp
   api/blur.cpp
   api/boundary.cpp
   api/conv.cpp
+  api/create.cpp
   api/device.cpp
+  api/elementwise.cpp
   api/image.cpp
+  api/index.cpp
   api/matmul.cpp
   api/npy.cpp
   api/pool.cpp
   api/print.cpp
+  api/promotion.cpp
   api/reduce.cpp
   api/roi.cpp
   api/sample.cpp
@@ -55,14 +76,22 @@ add_library(tercet SHARED
   core/module.cpp
   core/registry.cpp
   core/stream.cpp
+  ops/arrange.cpp
   ops/blur.cpp
   ops/checks.cpp
   ops/conv.cpp
   ops/copy.cpp
+  ops/create.cpp
+  ops/elementwise.cpp
+  ops/expression.cpp
   ops/fold.cpp
+  ops/gather.cpp
+  ops/index.cpp
   ops/matmul.cpp
+  ops/merge.cpp
   ops/multiply.cpp
   ops/nonzero.cpp
+  ops/pass.cpp
   ops/pool.cpp
   ops/promotion.cpp
   ops/reduce.cpp
@@ -71,6 +100,8 @@ add_library(tercet SHARED
   ops/sample.cpp
   ops/scalar.cpp
   ops/scan.cpp
+  ops/selection.cpp
+  ops/shape.cpp
   ops/sift.cpp
   ops/sort.cpp
   ops/unwrap.cpp
@@ -79,9 +110,11 @@ add_library(Tercet::tercet ALIAS tercet)
 set_target_properties(tercet PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(tercet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(tercet PRIVATE tercet_cpu tercet_io fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(tercet PRIVATE
+  tercet_cpu tercet_formula tercet_io fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 tercet_seal(tercet)
 
+add_subdirectory(backend/common)
 add_subdirectory(backend/cpu)
 
 if(TERCET_BUILDS_CUDA)

@@ -109,5 +109,32 @@ TEST_P(View, RefusesBadArguments) {
   EXPECT_ERROR(value, "slice: step must not be 0", slice(x, 0, {.step = 0}));
 }
 
+TEST_P(View, MovesAddsRemovesAndFlipsAxes) {
+  const Tensor x = Tensor::counting({2, 1, 3, 4}, int32);
+  const Array array = upload(x);
+  EXPECT_TRUE(equal(moveaxis(array, 0, -1), reference::permute_dims(x, {1, 2, 3, 0})));
+  EXPECT_TRUE(equal(moveaxis(array, {3, 0}, {0, 2}), reference::permute_dims(x, {3, 1, 0, 2})));
+  EXPECT_TRUE(equal(matrix_transpose(array), reference::permute_dims(x, {0, 1, 3, 2})));
+  EXPECT_TRUE(equal(expand_dims(array, {-1, 0}), Tensor::counting({1, 2, 1, 3, 4, 1}, int32)));
+  EXPECT_TRUE(equal(squeeze(expand_dims(array), 2), Tensor::counting({1, 2, 3, 4}, int32)));
+  EXPECT_TRUE(equal(squeeze(expand_dims(array)), Tensor::counting({2, 3, 4}, int32)));
+  EXPECT_TRUE(equal(flip(array, -2), reference::slice(x, 2, {.step = -1})));
+  EXPECT_TRUE(equal(flip(array), flip(array, {0, 2, 3})));
+  EXPECT_TRUE(equal(flip(array, Shape{}), x));
+  EXPECT_ERROR(value, "moveaxis: source has 2 axes, but destination has 1", moveaxis(array, {0, 1}, 2));
+  EXPECT_ERROR(value, "squeeze: axis 0 of a 2x1x3x4 array has extent 2, not 1", squeeze(array, 0));
+  EXPECT_ERROR(value, "flip: axis 3 is given twice", flip(array, {3, -1}));
+  EXPECT_ERROR(index, "expand_dims: axis 5 is out of range", expand_dims(array, 5));
+  EXPECT_ERROR(value, "matrix_transpose: x must be [..., M, N]", matrix_transpose(reshape(array, {-1})));
+}
+
+TEST_P(View, BroadcastsArraysTogether) {
+  const Array column = upload({{2, 1}, int8, {1, 2}}), row = upload({{3}, float32, {4, 5, 6}});
+  const Arrays both = broadcast_arrays({column, row});
+  EXPECT_TRUE(equal(both.at(0), {{2, 3}, int8, {1, 1, 1, 2, 2, 2}}));
+  EXPECT_TRUE(equal(both.at(1), {{2, 3}, float32, {4, 5, 6, 4, 5, 6}}));
+  EXPECT_ERROR(value, "the shapes 3 and 2 do not broadcast", broadcast_arrays({row, squeeze(column)}));
+}
+
 }  // namespace
 }  // namespace tercet::test

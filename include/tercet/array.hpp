@@ -1,9 +1,11 @@
 // Making, inspecting, copying and converting arrays.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <string>
@@ -17,6 +19,9 @@
 
 namespace tercet {
 
+class Operand;
+class Subscripts;
+
 /// A strided array on one device. Arrays are values: copies and views are cheap because they share
 /// memory, yet a write to one never shows in another.
 class Array {
@@ -26,6 +31,15 @@ class Array {
 
   /// Takes over one reference.
   explicit Array(tercet_array* adopted) noexcept : reference_(adopted) {}
+
+  Array(const Array&) = default;
+  Array(Array&&) noexcept = default;
+  ~Array() = default;
+
+  /// Only a named array can be assigned to, so that `x[0] = y`, which would be lost, does not
+  /// compile.
+  Array& operator=(const Array&) & = default;
+  Array& operator=(Array&&) & noexcept = default;
 
   Shape shape() const {
     const tercet_array_info about = info();
@@ -44,6 +58,16 @@ class Array {
   Device device() const { return Device(info().device); }
 
   Array to_device(Device device) const;
+
+  /// These two come with tercet/index.hpp. The value is broadcast and converted.
+  inline Array operator[](const Subscripts& subscripts) const;
+  inline void set(const Subscripts& subscripts, const Operand& value) &;
+
+  /// The only element, converted as astype does. It waits for the array.
+  template <Element T>
+  T item() const;
+
+  explicit operator bool() const;
 
   /// Waits for the array and copies it to host memory of exactly its size, in row-major order.
   void to_host(std::span<std::byte> bytes) const {
@@ -98,6 +122,28 @@ Pair make_arrays(Function function, Arguments... arguments) {
   return {Array(first), Array(second)};
 }
 
+/// Calls a C function whose last parameter receives that many arrays.
+template <class Function, class... Arguments>
+std::vector<Array> make_list(std::size_t count, Function function, Arguments... arguments) {
+  std::vector<tercet_array*> results(count);
+  std::vector<Array> arrays;
+  arrays.reserve(count);
+  check(function(arguments..., results.data()));
+  for (tercet_array* result : results) arrays.emplace_back(result);
+  return arrays;
+}
+
+inline std::vector<const tercet_array*> handles(const std::vector<Array>& arrays) {
+  std::vector<const tercet_array*> list;
+  list.reserve(arrays.size());
+  for (const Array& array : arrays) list.push_back(array.handle());
+  return list;
+}
+
+inline std::int64_t or_none(std::optional<std::int64_t> given) {
+  return given ? std::max<std::int64_t>(*given, TERCET_NONE + 1) : TERCET_NONE;
+}
+
 inline std::int32_t length(const Shape& shape) { return static_cast<std::int32_t>(shape.size()); }
 
 }  // namespace detail
@@ -147,6 +193,18 @@ inline Array ascontiguousarray(const Array& x) {
 inline Array astype(const Array& x, DType dtype) {
   return detail::make_array(tercet_astype, x.handle(), static_cast<tercet_dtype>(dtype));
 }
+
+template <Element T>
+T Array::item() const {
+  if (size() != 1) {
+    throw Error(ErrorKind::value,
+                "item: the array has " + std::to_string(size()) + " elements, not 1");
+  }
+  // The CPU has every dtype.
+  return astype(to_device("cpu"), dtype_of<T>).template to_vector<T>().front();
+}
+
+inline Array::operator bool() const { return item<bool>(); }
 
 /// Gives destination the values of source, broadcast to its shape, converted to its dtype and moved
 /// to its device. Its memory is reused unless another array shares it.

@@ -1,9 +1,10 @@
 // Arrays that share another array's memory. A negative axis counts from the end.
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "tercet/array.hpp"
 #include "tercet/c/view.h"
@@ -32,11 +33,48 @@ struct Slice {
 };
 
 inline Array slice(const Array& x, std::int64_t axis, const Slice& range) {
-  const auto bound = [](std::optional<std::int64_t> given) {
-    return given ? std::max<std::int64_t>(*given, TERCET_NONE + 1) : TERCET_NONE;
-  };
-  return detail::make_array(tercet_slice, x.handle(), axis, bound(range.start), bound(range.stop),
-                            range.step);
+  return detail::make_array(tercet_slice, x.handle(), axis, detail::or_none(range.start),
+                            detail::or_none(range.stop), range.step);
+}
+
+/// Each of the source axes goes to its destination, and the others keep their order.
+inline Array moveaxis(const Array& x, const Axes& source, const Axes& destination) {
+  return detail::make_array(tercet_moveaxis, x.handle(), source.raw(), destination.raw());
+}
+
+/// Swaps the last two axes.
+inline Array matrix_transpose(const Array& x) {
+  return detail::make_array(tercet_matrix_transpose, x.handle());
+}
+
+/// Adds axes of extent 1, at these positions of the result.
+inline Array expand_dims(const Array& x, const Axes& axes = 0) {
+  return detail::make_array(tercet_expand_dims, x.handle(), axes.raw());
+}
+
+/// Removes these axes, which must have extent 1, or else all that do.
+inline Array squeeze(const Array& x, const Axes& axes = {}) {
+  return detail::make_array(tercet_squeeze, x.handle(), axes.raw());
+}
+
+/// Reverses these axes, or else all.
+inline Array flip(const Array& x, const Axes& axes = {}) {
+  return detail::make_array(tercet_flip, x.handle(), axes.raw());
+}
+
+inline std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
+  return detail::make_list(arrays.size(), tercet_broadcast_arrays, detail::handles(arrays).data(),
+                           std::ssize(arrays));
+}
+
+/// One view for each position along the axis.
+inline std::vector<Array> unstack(const Array& x, std::int64_t axis = 0) {
+  const Shape shape = x.shape();
+  const std::int64_t at = axis < 0 ? axis + std::ssize(shape) : axis;
+  const std::int64_t count =
+      at >= 0 && at < std::ssize(shape) ? shape[static_cast<std::size_t>(at)] : 0;
+  return detail::make_list(static_cast<std::size_t>(count), tercet_unstack, x.handle(), axis,
+                           count);
 }
 
 }  // namespace tercet

@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <span>
 
-#include "api/boundary.hpp"
+#include "api/operand.hpp"
+#include "core/registry.hpp"
 #include "ops/copy.hpp"
+#include "ops/create.hpp"
 
 using namespace tercet::impl;
 
@@ -56,6 +58,15 @@ tercet_status tercet_asarray(const void* data, size_t bytes, const int64_t* shap
   });
 }
 
+tercet_status tercet_wrap_scalar(tercet_scalar scalar, tercet_array** result) {
+  return guard("wrap_scalar", [&] {
+    tercet_array*& output = required("the output pointer", result);
+    const Scalar value = scalar_of("scalar", scalar);
+    output = new tercet_array(full({}, value, std::nullopt, host_device()));
+    output->scalar = value;
+  });
+}
+
 tercet_status tercet_to_host(const tercet_array* x, void* data, size_t bytes) {
   return guard("to_host",
                [&] { to_host(array_of("x", x), bytes_of(static_cast<std::byte*>(data), bytes)); });
@@ -72,7 +83,7 @@ tercet_status tercet_ascontiguousarray(const tercet_array* x, tercet_array** res
 }
 
 tercet_status tercet_astype(const tercet_array* x, tercet_dtype dtype, tercet_array** result) {
-  return return_array("astype", result, [&] { return astype(array_of("x", x), dtype_of(dtype)); });
+  return return_array("astype", result, [&] { return cast(array_of("x", x), dtype_of(dtype)); });
 }
 
 tercet_status tercet_copy_into(tercet_array** destination, const tercet_array* source) {
@@ -81,7 +92,9 @@ tercet_status tercet_copy_into(tercet_array** destination, const tercet_array* s
     const Array& old = array_of("destination", handle);
     const Array& values = array_of("source", source);
     if (handle == source) return;
-    if (handle->references == 1 && old.sharers() == 1 && !old.layout().is_broadcast()) {
+    values.evaluate();  // It may be all that shares the memory.
+    if (is_writable(*handle) && !old.recipe() && old.sharers() == 1 &&
+        !old.layout().is_broadcast()) {
       overwrite(old, values);
       return;
     }

@@ -125,6 +125,14 @@ Layout Layout::sliced(std::int64_t axis, std::optional<std::int64_t> start,
   return result;
 }
 
+Layout Layout::at(int axis, std::int64_t position) const {
+  return {shape.without(axis), strides.without(axis), offset + position * strides[axis]};
+}
+
+Layout Layout::with_axis(int axis, std::int64_t extent, std::int64_t stride) const {
+  return {shape.with_inserted(axis, extent), strides.with_inserted(axis, stride), offset};
+}
+
 int checked_axis(std::int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
     fail(Fault::index, "axis {} is out of range for {} dimensions", axis, rank);

@@ -32,6 +32,10 @@ struct Layout {
   Layout sliced(std::int64_t axis, std::optional<std::int64_t> start,
                 std::optional<std::int64_t> stop, std::int64_t step) const;
 
+  // Both take an axis that is not negative. The first leaves the axis out, fixed at a position.
+  Layout at(int axis, std::int64_t position) const;
+  Layout with_axis(int axis, std::int64_t extent, std::int64_t stride) const;
+
   bool operator==(const Layout&) const = default;
 };
 

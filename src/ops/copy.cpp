@@ -11,6 +11,7 @@
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "core/registry.hpp"
+#include "ops/merge.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -26,39 +27,23 @@ void check_byte_count(std::size_t given, const Dims& shape, DType dtype) {
   }
 }
 
-// Gives both views the fewest axes (but two at least) that visit the same elements, in the order
-// of the target's memory.
-void merge_axes(View& source, View& target) {
+// Puts the axes in the order of the target's memory, and merges them down to two at least.
+void simplify_axes(View& source, View& target) {
   std::array<int, kMaxRank> order{};
   std::iota(order.begin(), order.end(), 0);
   const int rank = target.shape.rank();
   std::ranges::sort(order, std::greater(),
                     [&](int axis) { return axis < rank ? std::abs(target.strides[axis]) : -1; });
-
-  Dims shape, from, to;
-  for (const int axis : std::span(order).first(rank)) {
-    const std::int64_t extent = target.shape[axis];
-    if (extent == 1) continue;
-    if (shape.rank() > 0 && from[-1] == source.strides[axis] * extent &&
-        to[-1] == target.strides[axis] * extent) {
-      shape[-1] *= extent;
-      from[-1] = source.strides[axis];
-      to[-1] = target.strides[axis];
-    } else {
-      shape.push_back(extent);
-      from.push_back(source.strides[axis]);
-      to.push_back(target.strides[axis]);
-    }
+  Dims shape = target.shape;
+  std::array views{source, target};
+  for (int at = 0; at < rank; ++at) {
+    shape[at] = target.shape[order[at]];
+    views[0].strides[at] = source.strides[order[at]];
+    views[1].strides[at] = target.strides[order[at]];
   }
-  if (shape.rank() == 0) shape = from = to = {1};
-  if (shape.rank() == 1) {
-    shape = {1, shape[0]};
-    from = {0, from[0]};
-    to = {0, to[0]};
-  }
-  source.shape = target.shape = shape;
-  source.strides = from;
-  target.strides = to;
+  merge_axes(shape, views, 2);
+  source = views[0];
+  target = views[1];
 }
 
 // If the copy is a transposition, moves the source's dense axis next to the last.
@@ -79,7 +64,7 @@ void copy_elements(const Array& source, const Array& target) {
   Call call(target.device());
   View from = call.read(source);
   View to = call.write(target);
-  merge_axes(from, to);
+  simplify_axes(from, to);
   if (arrange_transposition(from, to)) {
     call.kernels().copy.transpose(call, from, to);
   } else {
@@ -93,12 +78,6 @@ void convert_elements(const Array& source, const Array& target) {
   call.kernels().copy.convert(call, call.read(source), call.write(target));
 }
 
-void check_convertible(DType from, DType to) {
-  if (is(from, kComplex) && is(to, kOrdered)) {
-    fail(Fault::type, "converting {} to {} would drop the imaginary part", from, to);
-  }
-}
-
 std::span<std::byte> host_bytes(const Array& x) {
   return {Call(x.device()).read(x).data<std::byte>(), static_cast<std::size_t>(x.bytes())};
 }
@@ -110,6 +89,12 @@ Array download(const Array& x) {
 }
 
 }  // namespace
+
+void check_convertible(DType from, DType to) {
+  if (is(from, kComplex) && is(to, kOrdered)) {
+    fail(Fault::type, "converting {} to {} would drop the imaginary part", from, to);
+  }
+}
 
 Array zeros(const Dims& shape, DType dtype, Device& device) {
   Array result(shape, dtype, device);

@@ -8,6 +8,8 @@
 
 namespace tercet::impl {
 
+void check_convertible(DType from, DType to);
+
 Array zeros(const Dims& shape, DType dtype, Device& device);
 
 Array from_host(std::span<const std::byte> bytes, const Dims& shape, DType dtype, Device& device);

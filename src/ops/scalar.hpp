@@ -13,10 +13,9 @@ class Scalar {
  public:
   template <std::integral Integer>
   Scalar(Integer value)
-      : dtype_(std::same_as<Integer, bool>     ? DType::bool_
-               : std::signed_integral<Integer> ? DType::int64
-                                               : DType::uint64),
+      : dtype_(std::signed_integral<Integer> ? DType::int64 : DType::uint64),
         bytes_{static_cast<std::uint64_t>(value), 0} {}
+  Scalar(bool value) : dtype_(DType::bool_), bytes_{value ? 1U : 0U, 0} {}
   Scalar(double value);
   Scalar(Complex<double> value);
 

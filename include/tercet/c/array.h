@@ -40,6 +40,11 @@ TERCET_API tercet_status tercet_asarray(const void* data, size_t bytes, const in
                                         int32_t ndim, tercet_dtype dtype,
                                         const tercet_device* device, tercet_array** result);
 
+/* For the functions that say that they take a wrapped scalar. There it goes to the device of the
+ * arrays beside it and, if it can, takes their dtype. Anywhere else it is a 0-d array on the CPU,
+ * as tercet_full would make it. */
+TERCET_API tercet_status tercet_wrap_scalar(tercet_scalar scalar, tercet_array** result);
+
 /* Waits for the array and copies it to host memory of exactly its size, in row-major order. */
 TERCET_API tercet_status tercet_to_host(const tercet_array* x, void* data, size_t bytes);
 

@@ -10,6 +10,7 @@ add_library(tercet_cpu OBJECT
   expression.cpp
   fold.cpp
   index.cpp
+  instruction.cpp
   matmul.cpp
   parallel.cpp
   pool.cpp

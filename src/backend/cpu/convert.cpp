@@ -11,16 +11,13 @@
 #include <type_traits>
 
 #include "backend/common/encoding.hpp"
+#include "backend/cpu/convert-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
-
-constexpr int kBlock = 1024;
-
-using Converter = void (*)(const void* from, void* to, int count);
 
 template <class T>
 constexpr bool kIsHalf = std::is_same_v<T, Float16> || std::is_same_v<T, BFloat16>;
@@ -59,12 +56,6 @@ void convert_run(const void* source, void* target, int count) {
   }
 }
 
-// `second` is null where one step does it.
-struct Route {
-  Converter first = nullptr;
-  Converter second = nullptr;
-};
-
 template <class Carrier>
 Converter converter_from(DType to) {
   Converter found = nullptr;
@@ -72,7 +63,30 @@ Converter converter_from(DType to) {
   return found;
 }
 
+// Expressions compute with narrow integers as int32, and often go on to a float.
+Converter shortcut_between(DType from, DType to) {
+  constexpr auto kWhole = static_cast<Kinds>(kBoolean | kInteger);
+  Converter found = nullptr;
+  if (from == DType::int32 && to == DType::float32) found = convert_run<std::int32_t, float>;
+  if (from == DType::int32 && is(to, kWhole)) {
+    visit_dtype<kWhole>(to, [&]<class To>() { found = convert_run<std::int32_t, To>; });
+  } else if (to == DType::int32 && is(from, kWhole)) {
+    visit_dtype<kWhole>(from, [&]<class From>() { found = convert_run<From, std::int32_t>; });
+  }
+  return found;
+}
+
+}  // namespace
+
+void Route::operator()(const void* from, void* to, int count) const {
+  if (second == nullptr) return first(from, to, count);
+  alignas(64) std::array<std::byte, kLongestConversion * sizeof(Complex<double>)> carried;
+  first(from, carried.data(), count);
+  second(carried.data(), to, count);
+}
+
 Route route_between(DType from, DType to) {
+  if (const Converter shortcut = shortcut_between(from, to)) return {shortcut, nullptr};
   Route route;
   visit_dtype<kAnyKind>(from, [&]<class From>() {
     using Carrier = CarrierFor<From>;
@@ -93,20 +107,16 @@ Route route_between(DType from, DType to) {
   return route;
 }
 
-}  // namespace
-
 void convert_elements(const View& source, const View& target) {
+  constexpr int kBlock = kLongestConversion;
   const Route route = route_between(source.dtype, target.dtype);
   const std::int64_t size = source.size();
   const std::int64_t from_size = size_of(source.dtype), to_size = size_of(target.dtype);
   parallel_for(divide_up(size, kBlock), kBlock * (from_size + to_size), [&](auto begin, auto end) {
-    alignas(64) std::array<std::byte, kBlock * sizeof(Complex<double>)> carried;
     for (std::int64_t first = begin * kBlock; first < end * kBlock; first += kBlock) {
       const auto count = static_cast<int>(std::min<std::int64_t>(kBlock, size - first));
-      const std::byte* from = source.data<std::byte>() + first * from_size;
-      std::byte* to = target.data<std::byte>() + first * to_size;
-      route.first(from, route.second != nullptr ? carried.data() : to, count);
-      if (route.second != nullptr) route.second(carried.data(), to, count);
+      route(source.data<std::byte>() + first * from_size,
+            target.data<std::byte>() + first * to_size, count);
     }
   });
 }

@@ -2,6 +2,13 @@
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
+# A library of its own, so that a test can compile generated source where there is no GPU.
+add_library(tercet_nvrtc STATIC nvrtc.cpp)
+target_include_directories(tercet_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(tercet_nvrtc PRIVATE
+  TERCET_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}" TERCET_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+target_link_libraries(tercet_nvrtc PUBLIC tercet_gpu_common ${CMAKE_DL_LIBS})
+
 add_library(tercet_cuda MODULE
   blur.cu
   convert.cu
@@ -35,5 +42,5 @@ set_target_properties(tercet_cuda PROPERTIES
   CUDA_STANDARD 20
   CUDA_RUNTIME_LIBRARY Static
   CUDA_VISIBILITY_PRESET hidden)
-target_link_libraries(tercet_cuda PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(tercet_cuda PRIVATE tercet_nvrtc ${CMAKE_DL_LIBS})
 tercet_seal(tercet_cuda)

@@ -28,17 +28,6 @@ const Contexts& contexts() {
   return found;
 }
 
-// Cleaning up fails only after an earlier fault or during exit, when there is nobody left to tell.
-template <class Action>
-void clean_up(int device, const Action& action) noexcept {
-  try {
-    const DeviceScope scope(device);
-    action();
-  } catch (const Error&) {
-    return;
-  }
-}
-
 class CudaDriver final : public Driver {
  public:
   explicit CudaDriver(int device) : device_(device) {}

@@ -26,6 +26,17 @@ class DeviceScope {
   void* previous_context_ = nullptr;
 };
 
+// Cleaning up fails only after an earlier fault or during exit, when there is nobody left to tell.
+template <class Action>
+void clean_up(int device, const Action& action) noexcept {
+  try {
+    const DeviceScope scope(device);
+    action();
+  } catch (const Error&) {
+    return;
+  }
+}
+
 class StreamQueue final : public Queue {
  public:
   explicit StreamQueue(int device);
@@ -65,12 +76,16 @@ struct Grid {
 inline Grid grid_for(std::int64_t thread_count) { return {divide_up(thread_count, kThreads)}; }
 
 // Kernels loop with the stride of the grid, so any number of blocks may be asked for.
+inline unsigned block_count(Grid grid) {
+  return static_cast<unsigned>(std::min<std::int64_t>(grid.blocks, 1 << 30));
+}
+
 template <class... Parameters, class... Arguments>
 void run(const Launch& launch, Grid grid, void (*kernel)(Parameters...), Arguments... arguments) {
   const StreamQueue& queue = queue_of(launch);
   const DeviceScope scope(queue.device());
   cudaLaunchConfig_t configuration{};
-  configuration.gridDim = static_cast<unsigned>(std::min<std::int64_t>(grid.blocks, 1 << 30));
+  configuration.gridDim = block_count(grid);
   configuration.blockDim = grid.threads;
   configuration.stream = queue.stream();
   check(cudaLaunchKernelEx(&configuration, kernel, arguments...));

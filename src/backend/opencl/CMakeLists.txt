@@ -1,5 +1,6 @@
 add_library(tercet_opencl MODULE
   blur.cpp
+  compile.cpp
   copy.cpp
   driver.cpp
   expression.cpp
@@ -17,26 +18,19 @@ add_library(tercet_opencl MODULE
   sort.cpp
   unwrap.cpp)
 
-# CLBlast is loaded on first need, so only its header is used here.
-target_include_directories(tercet_opencl SYSTEM PRIVATE ${CLBlast_INCLUDE_DIR})
 
+# CLBlast is loaded on first need, so only its header is used here.
 file(GLOB kernel_headers CONFIGURE_DEPENDS *.h ../portable/*.h)
+target_include_directories(tercet_opencl SYSTEM PRIVATE ${CLBlast_INCLUDE_DIR})
 function(embed_kernels name source)
-  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedKernel.cmake)
-  set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cpp)
-  add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DNAME=${name} -DOUTPUT=${output}
-      -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source} -P ${script}
-    DEPENDS ${source} ${kernel_headers} ${script}
-    COMMENT "Embedding ${source}"
-    VERBATIM)
-  target_sources(tercet_opencl PRIVATE ${output})
-  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+  tercet_embed(tercet_opencl tercet::impl::opencl ${name} ${source})
 endfunction()
 
 embed_kernels(kBlurSource blur.cl)
 embed_kernels(kConvertSource convert.cl)
 embed_kernels(kCopySource copy.cl)
+embed_kernels(kIndexCheckSource index_check.cl)
+embed_kernels(kIndexSource index.cl)
 embed_kernels(kMatmulConvolveSource matmul/convolve.cl)
 embed_kernels(kMatmulDotsSource matmul/dots.cl)
 embed_kernels(kMatmulTilesSource matmul/tiles.cl)
@@ -53,5 +47,5 @@ embed_kernels(kUnwrapSource unwrap.cl)
 
 set_target_properties(tercet_opencl PROPERTIES OUTPUT_NAME tercet-opencl)
 target_compile_definitions(tercet_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(tercet_opencl PRIVATE OpenCL::OpenCL)
+target_link_libraries(tercet_opencl PRIVATE tercet_gpu_common OpenCL::OpenCL)
 tercet_seal(tercet_opencl)

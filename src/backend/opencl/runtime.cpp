@@ -3,20 +3,13 @@
 #include <bit>
 #include <vector>
 
+#include "backend/opencl/compile.hpp"
+#include "base/arithmetic.hpp"
+
 namespace tercet::impl::opencl {
 namespace {
 
 cl_mem buffer_of(const View& view) { return static_cast<cl_mem>(view.memory); }
-
-// Calls a clCreate... function, given all but its last argument.
-template <class Handle, class Function, class... Arguments>
-Owner<Handle> create(const char* action, cl_int (*release)(Handle), Function function,
-                     Arguments... arguments) {
-  cl_int status = CL_SUCCESS;
-  Owner<Handle> owner(function(arguments..., &status), release);
-  check(status, action);
-  return owner;
-}
 
 }  // namespace
 
@@ -46,58 +39,50 @@ Context::Context(cl_device_id device)
                       nullptr, nullptr)),
       group_limit_(group_limit(device)) {}
 
-Owner<cl_program> Context::build(const Program& program) const {
-  std::string options =
-      "-cl-std=CL1.2 -w -D GROUP=" + std::to_string(group_size(program.wanted_group)) +
-      program.defines;
-  const auto floats = device_info<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG);
-  if ((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
-    options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  }
-  const char* source = program.source;
-  Owner<cl_program> built = create("creating a program", clReleaseProgram,
-                                   clCreateProgramWithSource, handle(), 1, &source, nullptr);
-  const cl_int status = clBuildProgram(built.get(), 1, &device_, options.c_str(), nullptr, nullptr);
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw Error(Fault::runtime,
-                "OpenCL could not compile a kernel with " + options + ":\n" +
-                    text_info(clGetProgramBuildInfo, built.get(), device_, CL_PROGRAM_BUILD_LOG));
-  }
-  check(status, "compiling a program");
-  return built;
+Context::Built Context::build(const char* source, const std::string& defines, int group) const {
+  return {compile(*this, source, " -D GROUP=" + std::to_string(group) + defines), group, {}};
 }
 
-cl_kernel Context::find_kernel(const Program& program, const char* name) {
-  const std::tuple key(program.source, program.defines, program.wanted_group);
-  auto built = programs_.find(key);
-  if (built == programs_.end()) built = programs_.emplace(key, Built{build(program), {}}).first;
-
-  auto& kernels = built->second.kernels;
-  auto kernel = kernels.find(name);
-  if (kernel == kernels.end()) {
-    kernel = kernels
-                 .emplace(name, create("creating a kernel", clReleaseKernel, clCreateKernel,
-                                       built->second.program.get(), name))
-                 .first;
+void Context::start(cl_command_queue queue, const Built& built, const char* name,
+                    std::int64_t groups, std::span<const Argument> arguments) {
+  auto kernel = built.kernels.find(name);
+  if (kernel == built.kernels.end()) {
+    Owner<cl_kernel> made =
+        create("creating a kernel", clReleaseKernel, clCreateKernel, built.program.get(), name);
+    kernel = built.kernels.emplace(name, std::move(made)).first;
   }
-  return kernel->second.get();
+  for (cl_uint index = 0; index < arguments.size(); ++index) {
+    check(
+        clSetKernelArg(kernel->second.get(), index, arguments[index].size, arguments[index].value),
+        "setting a kernel's argument");
+  }
+  // Keeps the number of items within 32 bits, which is all that some devices have.
+  constexpr std::int64_t kMostGroups = 1 << 22;
+  const std::size_t group = built.group;
+  const std::size_t items = std::min(groups, kMostGroups) * group;
+  check(clEnqueueNDRangeKernel(queue, kernel->second.get(), 1, nullptr, &items, &group, 0, nullptr,
+                               nullptr),
+        "starting a kernel");
 }
 
 void Context::enqueue(cl_command_queue queue, const Program& program, const char* kernel,
                       std::int64_t groups, std::span<const Argument> arguments) {
-  // Keeps the number of items within 32 bits, which is all that some devices have.
-  constexpr std::int64_t kMostGroups = 1 << 22;
-  const std::size_t group = group_size(program.wanted_group);
-  const std::size_t items = std::min(groups, kMostGroups) * group;
-
   const std::scoped_lock lock(mutex_);
-  cl_kernel found = find_kernel(program, kernel);
-  for (cl_uint index = 0; index < arguments.size(); ++index) {
-    check(clSetKernelArg(found, index, arguments[index].size, arguments[index].value),
-          "setting a kernel's argument");
+  const std::tuple key(program.source, program.defines, program.wanted_group);
+  auto built = programs_.find(key);
+  if (built == programs_.end()) {
+    const int group = group_size(program.wanted_group);
+    built = programs_.emplace(key, build(program.source, program.defines, group)).first;
   }
-  check(clEnqueueNDRangeKernel(queue, found, 1, nullptr, &items, &group, 0, nullptr, nullptr),
-        "starting a kernel");
+  start(queue, built->second, kernel, groups, arguments);
+}
+
+void Context::enqueue(cl_command_queue queue, const Generated& program, const char* kernel,
+                      std::int64_t items, std::span<const Argument> arguments) {
+  const std::scoped_lock lock(mutex_);
+  const auto built = generated_.find_or_make(
+      program.key, [&] { return build(program.write().c_str(), "", group_limit_); });
+  start(queue, *built, kernel, divide_up(items, built->group), arguments);
 }
 
 CommandQueue::CommandQueue(Context& context)
@@ -119,9 +104,10 @@ void CommandQueue::download(const View& source, void* host) {
         "copying from the device");
 }
 
-void CommandQueue::fill_zero(const View& target) {
-  const cl_ulong2 zero{};
-  check(clEnqueueFillBuffer(handle(), buffer_of(target), &zero, size_of(target.dtype),
+void CommandQueue::fill_zero(const View& target) { fill(target, {}); }
+
+void CommandQueue::fill(const View& target, ElementBytes value) const {
+  check(clEnqueueFillBuffer(handle(), buffer_of(target), value.data(), size_of(target.dtype),
                             target.byte_offset(), target.bytes(), 0, nullptr, nullptr),
         "filling a buffer");
 }

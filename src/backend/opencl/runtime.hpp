@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -15,6 +16,7 @@
 #include <type_traits>
 
 #include "backend/launch.hpp"
+#include "base/recent_cache.hpp"
 
 namespace tercet::impl::opencl {
 
@@ -22,6 +24,16 @@ void check(cl_int status, const char* action);
 
 template <class Handle>
 using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+
+// Calls a clCreate... function, given all but its last argument.
+template <class Handle, class Function, class... Arguments>
+Owner<Handle> create(const char* action, cl_int (*release)(Handle), Function function,
+                     Arguments... arguments) {
+  cl_int status = CL_SUCCESS;
+  Owner<Handle> owner(function(arguments..., &status), release);
+  check(status, action);
+  return owner;
+}
 
 template <class Value>
 Value device_info(cl_device_id device, cl_device_info name) {
@@ -54,6 +66,12 @@ struct Program {
   int wanted_group = kLargestGroup;  // The source gets what the device allows of it, as GROUP.
 };
 
+// A program whose source is made at run time, unless one with this key is still kept.
+struct Generated {
+  std::string key;
+  std::function<std::string()> write;
+};
+
 struct Argument {
   std::size_t size;
   const void* value;
@@ -69,15 +87,19 @@ class Context {
 
   void enqueue(cl_command_queue queue, const Program& program, const char* kernel,
                std::int64_t groups, std::span<const Argument> arguments);
+  void enqueue(cl_command_queue queue, const Generated& program, const char* kernel,
+               std::int64_t items, std::span<const Argument> arguments);
 
  private:
   struct Built {
     Owner<cl_program> program;
-    std::map<std::string, Owner<cl_kernel>, std::less<>> kernels;
+    int group;
+    mutable std::map<std::string, Owner<cl_kernel>, std::less<>> kernels;
   };
 
-  Owner<cl_program> build(const Program& program) const;
-  cl_kernel find_kernel(const Program& program, const char* name);
+  Built build(const char* source, const std::string& defines, int group) const;
+  static void start(cl_command_queue queue, const Built& built, const char* name,
+                    std::int64_t groups, std::span<const Argument> arguments);
 
   cl_device_id device_;
   Owner<cl_context> context_;
@@ -86,6 +108,7 @@ class Context {
   // A kernel holds its arguments, so only one thread may set and enqueue them at a time.
   std::mutex mutex_;
   std::map<std::tuple<const char*, std::string, int>, Built> programs_;
+  RecentCache<Built> generated_;
 };
 
 class CommandQueue final : public Queue {
@@ -99,6 +122,7 @@ class CommandQueue final : public Queue {
   void wait_for(Queue& other) override;
   void synchronize() override;
 
+  void fill(const View& target, ElementBytes value) const;
   void copy_bytes(const View& source, const View& target) const;
 
   Context& context() const { return context_; }

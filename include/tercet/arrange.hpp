@@ -1,0 +1,93 @@
+// New arrays that are put together from the elements of others. A negative axis counts from the
+// end.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tercet/array.hpp"
+#include "tercet/c/arrange.h"
+#include "tercet/scalar.hpp"
+
+namespace tercet {
+
+/// Joins arrays along an axis that they have; with std::nullopt, flattened. Their dtypes promote.
+inline Array concat(const std::vector<Array>& arrays, std::optional<std::int64_t> axis = 0) {
+  return detail::make_array(tercet_concat, detail::handles(arrays).data(), std::ssize(arrays),
+                            detail::or_none(axis));
+}
+
+/// Joins arrays of one shape along a new axis.
+inline Array stack(const std::vector<Array>& arrays, std::int64_t axis = 0) {
+  return detail::make_array(tercet_stack, detail::handles(arrays).data(), std::ssize(arrays), axis);
+}
+
+/// Repeats the whole of x along its last axes, of which some may be new.
+inline Array tile(const Array& x, const Shape& repetitions) {
+  return detail::make_array(tercet_tile, x.handle(), repetitions.data(),
+                            detail::length(repetitions));
+}
+
+/// Repeats each element, by one count or by a count for each. Without an axis, x is flattened.
+inline Array repeat(const Array& x, const Operand& repeats, std::optional<std::int64_t> axis = {}) {
+  return detail::make_array(tercet_repeat, x.handle(), repeats.handle(), detail::or_none(axis));
+}
+
+/// Moves elements toward higher positions, and around the end. Without axes, x rolls as if flat.
+inline Array roll(const Array& x, const Shape& shifts, const Axes& axes = {}) {
+  return detail::make_array(tercet_roll, x.handle(), shifts.data(), detail::length(shifts),
+                            axes.raw());
+}
+
+inline Array roll(const Array& x, std::int64_t shift, const Axes& axes = {}) {
+  return roll(x, Shape{shift}, axes);
+}
+
+/// What stands before "a b c".
+enum class PadMode : std::int32_t {
+  constant = TERCET_PAD_CONSTANT,    ///< v v
+  edge = TERCET_PAD_EDGE,            ///< a a
+  reflect = TERCET_PAD_REFLECT,      ///< c b
+  symmetric = TERCET_PAD_SYMMETRIC,  ///< b a
+  wrap = TERCET_PAD_WRAP,            ///< b c
+};
+
+struct PadOptions {
+  PadMode mode = PadMode::constant;
+  Scalar value = 0;
+};
+
+/// Extends the last axes, each by one width or by {before, after}: `pad(image, {2, {0, 1}})`.
+inline Array pad(const Array& x, const std::vector<Padding::Ends>& widths,
+                 const PadOptions& options = {}) {
+  Shape before, after;
+  for (const Padding::Ends ends : widths) {
+    before.push_back(ends.before);
+    after.push_back(ends.after);
+  }
+  tercet_pad_options raw = detail::defaults(tercet_pad_options_init);
+  raw.mode = static_cast<tercet_pad_mode>(options.mode);
+  raw.value = options.value.raw();
+  return detail::make_array(tercet_pad, x.handle(), before.data(), after.data(),
+                            detail::length(before), &raw);
+}
+
+struct DiffOptions {
+  std::int64_t axis = -1;
+  std::int64_t n = 1;
+  Array prepend = {};  ///< Joined to x first, as is the next.
+  Array append = {};
+};
+
+/// Each element less the one before it, n times over. For bools, whether they differ.
+inline Array diff(const Array& x, const DiffOptions& options = {}) {
+  tercet_diff_options raw = detail::defaults(tercet_diff_options_init);
+  raw.axis = options.axis;
+  raw.n = options.n;
+  raw.prepend = options.prepend.handle();
+  raw.append = options.append.handle();
+  return detail::make_array(tercet_diff, x.handle(), &raw);
+}
+
+}  // namespace tercet

@@ -1,0 +1,77 @@
+// C++'s operators on arrays, with an array or a scalar on either side. All are elementwise. `/` is
+// true division and `%` takes the sign of the divisor, as in Python.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "tercet/elementwise.hpp"
+
+namespace tercet {
+namespace detail {
+
+template <class A, class B>
+concept Operands =
+    std::convertible_to<A, Operand> && std::convertible_to<B, Operand> &&
+    (std::same_as<std::remove_cvref_t<A>, Array> || std::same_as<std::remove_cvref_t<B>, Array>);
+
+inline Array& update(const char* name, Array& x, Array result) {
+  if (result.dtype() != x.dtype()) {
+    throw Error(ErrorKind::type, std::string(name) + ": the result is " +
+                                     std::string(dtype_name(result.dtype())) +
+                                     ", but the array holds " + std::string(dtype_name(x.dtype())));
+  }
+  if (result.shape() != x.shape()) {
+    throw Error(ErrorKind::value,
+                std::string(name) + ": the right side does not broadcast to the array's shape");
+  }
+  return x = std::move(result);
+}
+
+}  // namespace detail
+
+inline Array operator+(Array x) { return positive(std::move(x)); }
+inline Array operator-(Array x) { return negative(std::move(x)); }
+inline Array operator~(Array x) { return bitwise_invert(std::move(x)); }
+inline Array operator!(Array x) { return logical_not(std::move(x)); }
+
+#define TERCET_OPERATOR(symbol, function)                    \
+  template <class A, class B>                                \
+    requires detail::Operands<A, B>                          \
+  Array operator symbol(A&& a, B&& b) {                      \
+    return function(std::forward<A>(a), std::forward<B>(b)); \
+  }
+
+// The assigning form keeps the array's shape and dtype, or throws.
+#define TERCET_ARITHMETIC(symbol, function)                                          \
+  TERCET_OPERATOR(symbol, function)                                                  \
+  inline Array& operator symbol##=(Array & x, Operand other) {                       \
+    return detail::update("operator" #symbol "=", x, function(x, std::move(other))); \
+  }
+
+TERCET_ARITHMETIC(+, add)
+TERCET_ARITHMETIC(-, subtract)
+TERCET_ARITHMETIC(*, multiply)
+TERCET_ARITHMETIC(/, divide)
+TERCET_ARITHMETIC(%, remainder)
+TERCET_ARITHMETIC(&, bitwise_and)
+TERCET_ARITHMETIC(|, bitwise_or)
+TERCET_ARITHMETIC(^, bitwise_xor)
+TERCET_ARITHMETIC(<<, bitwise_left_shift)
+TERCET_ARITHMETIC(>>, bitwise_right_shift)
+
+TERCET_OPERATOR(==, equal)
+TERCET_OPERATOR(!=, not_equal)
+TERCET_OPERATOR(<, less)
+TERCET_OPERATOR(<=, less_equal)
+TERCET_OPERATOR(>, greater)
+TERCET_OPERATOR(>=, greater_equal)
+TERCET_OPERATOR(&&, logical_and)
+TERCET_OPERATOR(||, logical_or)
+
+#undef TERCET_ARITHMETIC
+#undef TERCET_OPERATOR
+
+}  // namespace tercet

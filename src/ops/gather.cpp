@@ -1,0 +1,148 @@
+#include "ops/gather.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <vector>
+
+#include "backend/index.hpp"
+#include "core/call.hpp"
+#include "core/fail.hpp"
+#include "ops/checks.hpp"
+#include "ops/copy.hpp"
+#include "ops/elementwise.hpp"
+#include "ops/merge.hpp"
+#include "ops/shape.hpp"
+
+namespace tercet::impl {
+namespace {
+
+// The table as the kernels see it: staying in place along the axis.
+Layout first_row(const Array& table, int axis) {
+  return table.layout().at(axis, 0).with_axis(axis, 1, 0);
+}
+
+Dims picked_shape(const Array& table, const Array& indices, int axis) {
+  const Dims row = first_row(table, axis).shape;
+  for (int other = 0; other < row.rank(); ++other) {
+    if (row[other] != 1 && indices.shape()[other] != 1 && row[other] != indices.shape()[other]) {
+      fail(Fault::value, "x is {} and indices is {}, which do not broadcast beside axis {}",
+           table.shape(), indices.shape(), axis);
+    }
+  }
+  return broadcast_shapes(row, indices.shape());
+}
+
+Lookup lookup_of(const Array& table, int axis, std::array<View, 3> views) {
+  merge_axes(views[0].shape, views, 2);
+  return {views[0], views[1], views[2], table.layout().strides[axis], table.shape()[axis]};
+}
+
+Array prepared_indices(const Array& x, const Array& indices, int axis, bool is_checked) {
+  check_kinds("indices", indices.dtype(), kInteger);
+  check_same_device("x", x, "indices", indices);
+  Array wide = as_indices(indices);
+  if (is_checked) check_indices(wide, axis, x.shape()[axis]);
+  return wide;
+}
+
+}  // namespace
+
+Array as_indices(const Array& integers) {
+  if (integers.dtype() != DType::uint64) return cast(integers, DType::int64);
+  return cast(apply(Function::minimum, {integers, std::numeric_limits<std::int64_t>::max()}),
+              DType::int64);
+}
+
+std::optional<std::int64_t> find_outside(const Array& indices, std::int64_t low,
+                                         std::int64_t high) {
+  if (indices.is_empty()) return std::nullopt;
+  const Array run = contiguous(indices);
+  const Array flag = zeros({}, DType::int32, run.device());
+  Call call(run.device());
+  call.kernels().index.flag_outside(call, call.read(run), low, high, call.write(flag));
+  std::int32_t is_raised = 0;
+  to_host(flag, std::as_writable_bytes(std::span(&is_raised, 1)));
+  if (is_raised == 0) return std::nullopt;
+
+  std::vector<std::int64_t> values(run.size());
+  to_host(run, std::as_writable_bytes(std::span(values)));
+  return *std::ranges::find_if(values,
+                               [&](std::int64_t value) { return value < low || value > high; });
+}
+
+void check_index(std::int64_t index, int axis, std::int64_t extent) {
+  if (index < -extent || index >= extent) {
+    fail(Fault::index, "index {} is out of range for axis {}, whose extent is {}", index, axis,
+         extent);
+  }
+}
+
+void check_indices(const Array& indices, int axis, std::int64_t extent) {
+  if (const auto wrong = find_outside(indices, -extent, extent - 1))
+    check_index(*wrong, axis, extent);
+}
+
+Array gather(const Array& table, const Array& indices, int axis) {
+  const Dims shape = picked_shape(table, indices, axis);
+  if (table.is_empty()) return zeros(shape, table.dtype(), table.device());
+  Array picked(shape, table.dtype(), table.device());
+  if (picked.is_empty()) return picked;
+  Call call(table.device());
+  call.kernels().index.gather(
+      call, lookup_of(table, axis,
+                      {call.read(table.with_layout(first_row(table, axis).broadcast(shape))),
+                       call.read(broadcast_to(indices, shape)), call.write(picked)}));
+  return picked;
+}
+
+void scatter(const Array& table, const Array& indices, int axis, const Array& values) {
+  const Dims shape = picked_shape(table, indices, axis);
+  const Array picked = broadcast_to(values, shape);
+  if (picked.is_empty() || table.is_empty()) return;
+  Call call(table.device());
+  call.kernels().index.scatter(
+      call, lookup_of(table, axis,
+                      {call.write(table.with_layout(first_row(table, axis).broadcast(shape))),
+                       call.read(broadcast_to(indices, shape)), call.read(picked)}));
+}
+
+void scatter_in_order(const Array& table, const Array& indices, int axis, const Array& values) {
+  constexpr std::int64_t kMostAtOnce = std::int64_t{1} << 30;
+  const Array run = contiguous(indices);
+  const Array picked =
+      broadcast_to(values, picked_shape(table, along(run, axis, table.rank()), axis));
+  if (picked.is_empty()) return;
+  const Array latest({table.shape()[axis]}, DType::int32, table.device());
+  for (std::int64_t start = 0; start < run.size(); start += kMostAtOnce) {
+    const Array part = slice(run, 0, start, start + kMostAtOnce);
+    const Array kept(part.shape(), DType::int64, part.device());
+    Call call(table.device());
+    call.kernels().index.drop_repeats(call, call.read(part), call.write(latest), call.write(kept));
+    scatter(table, along(kept, axis, table.rank()), axis,
+            slice(picked, axis, start, start + kMostAtOnce));
+  }
+}
+
+Array take(const Array& x, const Array& indices, std::optional<std::int64_t> axis,
+           bool is_checked) {
+  const Array table = axis ? x : reshape(x, {x.size()});
+  const int at = checked_axis(axis.value_or(0), table.rank());
+  Dims shape = table.shape().without(at);
+  for (int added = 0; added < indices.rank(); ++added) {
+    shape = shape.with_inserted(at + added, indices.shape()[added]);
+  }
+  const Array run = reshape(prepared_indices(table, indices, at, is_checked), {indices.size()});
+  return reshape(gather(table, along(run, at, table.rank()), at), shape);
+}
+
+Array take_along_axis(const Array& x, const Array& indices, std::int64_t axis, bool is_checked) {
+  const int at = checked_axis(axis, x.rank());
+  if (indices.rank() != x.rank()) {
+    fail(Fault::value, "indices must have {} dimensions, as x does, not {}", x.rank(),
+         indices.rank());
+  }
+  return gather(x, prepared_indices(x, indices, at, is_checked), at);
+}
+
+}  // namespace tercet::impl

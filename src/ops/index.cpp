@@ -1,0 +1,102 @@
+#include "ops/index.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "ops/checks.hpp"
+#include "ops/copy.hpp"
+#include "ops/gather.hpp"
+#include "ops/shape.hpp"
+
+namespace tercet::impl {
+namespace {
+
+void check_devices(const Array& x, std::span<const Subscript> subscripts) {
+  for (const Subscript& subscript : subscripts) {
+    if (const auto* array = std::get_if<Array>(&subscript)) {
+      check_same_device("x", x, "an index array", *array);
+    }
+  }
+}
+
+// The lowest and the highest offset.
+std::pair<std::int64_t, std::int64_t> reach_of(const Layout& layout) {
+  std::int64_t lowest = layout.offset, highest = layout.offset;
+  for (int axis = 0; axis < layout.shape.rank(); ++axis) {
+    (layout.strides[axis] < 0 ? lowest : highest) +=
+        layout.strides[axis] * (layout.shape[axis] - 1);
+  }
+  return {lowest, highest};
+}
+
+bool are_apart(const Layout& a, const Layout& b) {
+  return reach_of(a).second < reach_of(b).first || reach_of(b).second < reach_of(a).first;
+}
+
+// x[mask] = one value needs no list of places, and so no wait for the device.
+std::optional<Array> fill_by_mask(const Array& x, std::span<const Subscript> subscripts,
+                                  const Array& value) {
+  const Array* mask = subscripts.size() == 1 ? std::get_if<Array>(subscripts.data()) : nullptr;
+  if (mask == nullptr || mask->dtype() != DType::bool_ || mask->shape() != x.shape() ||
+      value.rank() != 0) {
+    return std::nullopt;
+  }
+  return apply(Function::where, {*mask, value, x});
+}
+
+void assign(const Array& x, const Selection& selection, const Array& value) {
+  const Array table = x.with_layout(selection.layout);
+  if (!selection.indices) return overwrite(table, value);
+  Dims shape = table.shape();
+  shape[selection.axis] = selection.indices->size();
+  const Array values = reshape(broadcast_to(value, selection.shape), shape);
+  if (selection.may_repeat)
+    return scatter_in_order(table, *selection.indices, selection.axis, values);
+  scatter(table, along(*selection.indices, selection.axis, table.rank()), selection.axis, values);
+}
+
+}  // namespace
+
+Array get_item(const Array& x, std::span<const Subscript> subscripts) {
+  check_devices(x, subscripts);
+  const Selection selection = select(x.layout(), subscripts);
+  Array table = x.with_layout(selection.layout);
+  if (!selection.indices) return table;
+  return reshape(
+      gather(table, along(*selection.indices, selection.axis, table.rank()), selection.axis),
+      selection.shape);
+}
+
+std::optional<Array> set_item(const Array& x, bool is_only_reference,
+                              std::span<const Subscript> subscripts, const Operand& value) {
+  check_devices(x, subscripts);
+  if (value.array() != nullptr) check_same_device("x", x, "the value", *value.array());
+  const Array values = cast(value.as_array(x.dtype(), x.device()), x.dtype());
+  if (std::optional<Array> filled = fill_by_mask(x, subscripts, values)) return filled;
+
+  // Once computed, the value and the indices let go of x, which may then be written in place.
+  for (const Subscript& subscript : subscripts) {
+    if (const auto* array = std::get_if<Array>(&subscript)) array->evaluate();
+  }
+  if (value.array() != nullptr && x.sharers() > 1) value.array()->evaluate();
+  values.evaluate();
+
+  // A value that is a view of x shares it twice, as given and as `values`.
+  const bool is_unseen =
+      !values.shares_storage_with(x)
+          ? x.sharers() == 1
+          : x.sharers() == 3 && value.array() != &x &&
+                are_apart(values.layout(), select(x.layout(), subscripts).layout);
+  if (is_only_reference && is_unseen && !x.layout().is_broadcast()) {
+    assign(x, select(x.layout(), subscripts), values);
+    return std::nullopt;
+  }
+  const Selection selection = select(Layout::row_major(x.shape()), subscripts);
+  Array fresh(x.shape(), x.dtype(), x.device());
+  overwrite(fresh, x);
+  assign(fresh, selection, values);
+  return fresh;
+}
+
+}  // namespace tercet::impl
