@@ -5,6 +5,8 @@ set(skip_status 77)
 
 add_library(tercet_test_support STATIC
   reference/blur.cpp
+  reference/elementwise.cpp
+  reference/index.cpp
   reference/matmul.cpp
   reference/reduce.cpp
   reference/roi.cpp
@@ -34,16 +36,22 @@ target_link_libraries(tercet_test_support PUBLIC Tercet::tercet GTest::gtest Ope
 target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE -Og)
 
 add_executable(tercet_tests
+  arrange.cpp
   blur.cpp
   cast.cpp
   conv.cpp
   copy.cpp
+  create.cpp
   device.cpp
+  elementwise.cpp
+  expression.cpp
   fork.cpp
+  index.cpp
   matmul.cpp
   memory.cpp
   pool.cpp
   print.cpp
+  promotion.cpp
   reduce.cpp
   roi.cpp
   sample.cpp

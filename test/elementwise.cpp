@@ -119,13 +119,13 @@ bool is_right_complex(const Function& function, DType dtype, Complex got, Comple
   // A power magnifies the error of its logarithm, here up to 16 times.
   const Number tolerance = (function.name == "pow" ? 64 : 10) * spacing(part_of(dtype), size);
 
-  // The standard leaves signs open beside a NaN or an infinite angle.
-  const bool has_signs = std::isfinite(a.real()) && std::isfinite(a.imag()) && !std::isnan(wanted.real()) &&
-                         !std::isnan(wanted.imag()) && std::abs(a) != 0;
-  const bool has_mirror = std::isinf(a.real()) != std::isinf(a.imag()) && std::isfinite(std::min(std::abs(a.real()), std::abs(a.imag())));
+  // The standard leaves signs open beside a NaN, and those of a zero where it is also the input or
+  // comes from two infinities.
+  const bool has_nan = std::isnan(std::abs(a.real()) + std::abs(a.imag())) ||
+                       std::isnan(std::abs(wanted.real()) + std::abs(wanted.imag()));
+  const bool is_corner = a == Complex(0) || (std::isinf(a.real()) && std::isinf(a.imag()));
   const auto matches = [&](Number mine, Number theirs) {
-    const bool is_open = !has_signs && (!has_mirror || std::isnan(std::abs(wanted.real()) + std::abs(wanted.imag())));
-    if (is_open && (theirs == 0 || std::isinf(theirs))) return std::abs(mine) == std::abs(theirs);
+    if (has_nan || (is_corner && theirs == 0)) mine = std::copysign(mine, theirs);
     return is_near(part_of(dtype), mine, theirs, tolerance);
   };
   return matches(got.real(), wanted.real()) && matches(got.imag(), wanted.imag());

@@ -66,7 +66,7 @@ Complex near_zero(Complex z, Complex plain, bool is_logarithm) {
     sum += is_logarithm ? term / Number(n) : term;
     term *= is_logarithm ? -z : z / Number(n + 1);
   }
-  return sum;
+  return {sum.real(), z.imag() == 0 ? z.imag() : sum.imag()};
 }
 
 Complex complex_expm1(Complex z) { return near_zero(z, std::exp(z) - Number{1}, false); }

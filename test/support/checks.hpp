@@ -16,6 +16,11 @@ testing::AssertionResult identical(const Tensor& actual, const Tensor& expected)
 // The same, except that any NaN stands for any other.
 testing::AssertionResult equal(const Tensor& actual, const Tensor& expected);
 
+// Two arrays would suit the library's elementwise function as well.
+inline testing::AssertionResult equal(const Array& actual, const Array& expected) {
+  return equal(Tensor(actual), Tensor(expected));
+}
+
 // Each element is some number within `tolerance` of the expected one, rounded once to `dtype`.
 testing::AssertionResult close(const Tensor& actual, DType dtype, const Tensor& expected,
                                double tolerance);

@@ -11,15 +11,25 @@
 #ifndef TERCET_C_TERCET_H
 #define TERCET_C_TERCET_H
 
+#include "tercet/c/arrange.h"
 #include "tercet/c/array.h"
 #include "tercet/c/base.h"
 #include "tercet/c/blur.h"
+#include "tercet/c/create.h"
 #include "tercet/c/device.h"
+#include "tercet/c/elementwise.h"
 #include "tercet/c/image.h"
+#include "tercet/c/index.h"
+#include "tercet/c/npy.h"
 #include "tercet/c/pool.h"
+#include "tercet/c/print.h"
+#include "tercet/c/promotion.h"
+#include "tercet/c/reduce.h"
 #include "tercet/c/roi.h"
 #include "tercet/c/sample.h"
+#include "tercet/c/scan.h"
 #include "tercet/c/sift.h"
+#include "tercet/c/sort.h"
 #include "tercet/c/unwrap.h"
 #include "tercet/c/view.h"
 

@@ -16,8 +16,8 @@
 #define THREAD_TOTAL ((int64_t)get_global_size(0))
 #define PAIR(Type, x, y) (Type)(x, y)
 
-TERCET_FUNCTION float widen_half(uint16_t bits) { return vload_half(0, (const half*)&bits); }
-TERCET_FUNCTION uint16_t narrow_half(float value) {
+TERCET_FUNCTION float hardware_widen(uint16_t bits) { return vload_half(0, (const half*)&bits); }
+TERCET_FUNCTION uint16_t hardware_narrow(float value) {
   uint16_t bits;
   vstore_half_rte(value, 0, (half*)&bits);
   return bits;
@@ -31,17 +31,25 @@ using namespace tercet::impl;
 #define THREAD_TOTAL ((int64_t)gridDim.x * GROUP)
 #define PAIR(Type, x, y) (Type{x, y})
 
-TERCET_FUNCTION float widen_half(uint16_t bits) {
+TERCET_FUNCTION float hardware_widen(uint16_t bits) {
   float value;
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
   return value;
 }
-TERCET_FUNCTION uint16_t narrow_half(float value) {
+TERCET_FUNCTION uint16_t hardware_narrow(float value) {
   uint16_t bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
 }
 #endif
+
+// The hardware may drop the sign of a NaN, which signbit and copysign show.
+TERCET_FUNCTION float widen_half(uint16_t bits) {
+  return bits_float(float_bits(hardware_widen(bits)) | (uint32_t)(bits & 0x8000) << 16);
+}
+TERCET_FUNCTION uint16_t narrow_half(float value) {
+  return hardware_narrow(value) | (float_bits(value) >> 16 & 0x8000);
+}
 
 TERCET_FUNCTION Bits low_bits(uint64_t low) {
   const Bits bits = {low, 0};
