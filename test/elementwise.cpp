@@ -34,7 +34,8 @@ bool takes(const Function& function, DType dtype) {
 
 DType result_of(const Function& function, DType dtype) {
   if (function.gives == Gives::truth) return bool_;
-  if (function.gives == Gives::floating && is_whole(dtype)) return dtype_size(dtype) > 2 ? float64 : float32;
+  if (function.gives == Gives::floating && is_whole(dtype))
+    return dtype_size(dtype) > 2 ? float64 : float32;
   return function.gives == Gives::part ? part_of(dtype) : dtype;
 }
 
@@ -65,9 +66,10 @@ std::vector<Number> special_values(DType dtype) {
     const Number tiniest = spacing(part_of(dtype), 0), epsilon = spacing(part_of(dtype), 1);
     sizes = {0, 1, 2, 0.5, 1e-3, 25, 89, 1e10, tiniest, 1 + epsilon, kInfinity, kNaN};
     if (!is_complex(dtype)) {
-      sizes.insert(sizes.end(), {1.5, 2.5, 3, 88.5, 104, 709.5, 711, 745, 1000, 38999, 4e4, 1e-20, 1e20,
-                                 1 - epsilon / 2, tiniest / epsilon, 1 / epsilon, std::numbers::pi_v<Number>,
-                                 std::numbers::pi_v<Number> / 2, 100 * std::numbers::pi_v<Number>});
+      sizes.insert(sizes.end(),
+                   {1.5, 2.5, 3, 88.5, 104, 709.5, 711, 745, 1000, 38999, 4e4, 1e-20, 1e20,
+                    1 - epsilon / 2, tiniest / epsilon, 1 / epsilon, std::numbers::pi_v<Number>,
+                    std::numbers::pi_v<Number> / 2, 100 * std::numbers::pi_v<Number>});
     }
   }
   std::vector<Number> values{lowest(dtype), highest(dtype), highest(dtype) - 1};
@@ -85,8 +87,8 @@ Operands operands_for(DType dtype, Random& random) {
   constexpr Index kEach = 701;
   const std::vector<Number> specials = special_values(dtype);
   const Index count = std::ssize(specials), pairs = count * count;
-  Operands operands{random.bits({pairs + 3 * kEach}, dtype), random.bits({pairs + 3 * kEach}, dtype),
-                    pairs + kEach};
+  Operands operands{random.bits({pairs + 3 * kEach}, dtype),
+                    random.bits({pairs + 3 * kEach}, dtype), pairs + kEach};
   for (Index at = 0; at < pairs; ++at) {
     operands.a.set(at, specials[at / count], specials[at % count]);
     operands.b.set(at, specials[at % count], specials[(at * 7 + at / count) % count]);
@@ -104,7 +106,8 @@ bool is_right_real(const Function& function, DType dtype, Number got, Number a, 
   const Number wanted = function.real(a, b);
   if (dtype == bool_) return got == wanted;
   // Its two terms can cancel, so its error goes with the larger.
-  const Number scale = function.name == "logaddexp" ? std::abs(wanted) + std::abs(std::max(a, b)) : wanted;
+  const Number scale =
+      function.name == "logaddexp" ? std::abs(wanted) + std::abs(std::max(a, b)) : wanted;
   const Number unit = std::isfinite(scale) ? spacing(working_dtype(dtype), scale) : 0;
   // The reference has been rounded too, to 11 more bits than a double has.
   return is_near(dtype, got, wanted, (function.ulps + 0x1p-10) * unit);
@@ -119,13 +122,11 @@ bool is_right_complex(const Function& function, DType dtype, Complex got, Comple
   // A power magnifies the error of its logarithm, here up to 16 times.
   const Number tolerance = (function.name == "pow" ? 64 : 10) * spacing(part_of(dtype), size);
 
-  // The standard leaves signs open beside a NaN, and those of a zero where it is also the input or
-  // comes from two infinities.
+  // The standard leaves signs open beside a NaN.
   const bool has_nan = std::isnan(std::abs(a.real()) + std::abs(a.imag())) ||
                        std::isnan(std::abs(wanted.real()) + std::abs(wanted.imag()));
-  const bool is_corner = a == Complex(0) || (std::isinf(a.real()) && std::isinf(a.imag()));
   const auto matches = [&](Number mine, Number theirs) {
-    if (has_nan || (is_corner && theirs == 0)) mine = std::copysign(mine, theirs);
+    if (has_nan) mine = std::copysign(mine, theirs);
     return is_near(part_of(dtype), mine, theirs, tolerance);
   };
   return matches(got.real(), wanted.real()) && matches(got.imag(), wanted.imag());
@@ -153,8 +154,11 @@ void expect_right(const Function& function, const Operands& in, const Tensor& re
   int wrong = 0;
   for (Index at = 0; at < result.size(); ++at) {
     if (is_right(function, in, result, at) || ++wrong > 4) continue;
-    const auto element = [&](const Tensor& tensor) { return Complex(tensor[at], tensor.imaginary(at)); };
-    report << std::setprecision(17) << '\n' << element(in.a) << ", " << element(in.b) << " gave " << element(result);
+    const auto element = [&](const Tensor& tensor) {
+      return Complex(tensor[at], tensor.imaginary(at));
+    };
+    report << std::setprecision(17) << '\n'
+           << element(in.a) << ", " << element(in.b) << " gave " << element(result);
   }
   EXPECT_EQ(wrong, 0) << function.name << " of " << dtype_name(in.a.dtype()) << report.str();
 }
@@ -168,7 +172,8 @@ class Elementwise : public DeviceTest {
     std::vector<Function> chosen;
     Arrays results;
     for (const Function& function : reference::functions()) {
-      if (!takes(function, dtype) || (function.gives == Gives::floating && !with_floating)) continue;
+      if (!takes(function, dtype) || (function.gives == Gives::floating && !with_floating))
+        continue;
       chosen.push_back(function);
       results.push_back(function.call(a, b));
     }
@@ -219,7 +224,8 @@ TEST_P(Elementwise, NextafterTakesOneStep) {
         expected.set(at, std::copysign(highest(dtype), from));
       } else {
         const Number direction = to > from ? 1 : -1;
-        const Number next = from + direction * spacing(dtype, from + direction * spacing(dtype, from) / 4);
+        const Number next =
+            from + direction * spacing(dtype, from + direction * spacing(dtype, from) / 4);
         expected.set(at, next == 0 ? std::copysign(next, from) : next);
       }
     }
@@ -269,10 +275,8 @@ TEST_P(Elementwise, WhereSelectsFromEveryDType) {
 TEST_P(Elementwise, ClipKeepsTheDTypeAndNaN) {
   const Array x = upload({{4}, float32, {-2, 0.5, kNaN, 9}});
   const Array bytes = upload({{4}, uint8, {0, 7, 200, 255}});
-  const Arrays results{clip(x, 0, 1),
-                       clip(x, {.max = upload({{4}, float16, {kNaN, 0, 0, 10}})}),
-                       clip(x, 3, 1),
-                       clip(bytes, -5, 300),
+  const Arrays results{clip(x, 0, 1), clip(x, {.max = upload({{4}, float16, {kNaN, 0, 0, 10}})}),
+                       clip(x, 3, 1), clip(bytes, -5, 300),
                        clip(bytes, 5, upload({{}, int32, {100}}))};
   eval(results);
   EXPECT_TRUE(equal(results[0], {{4}, float32, {0, 0.5, kNaN, 1}}));
@@ -280,7 +284,8 @@ TEST_P(Elementwise, ClipKeepsTheDTypeAndNaN) {
   EXPECT_TRUE(equal(results[2], {{4}, float32, {1, 1, kNaN, 1}}));
   EXPECT_TRUE(equal(results[3], bytes));
   EXPECT_TRUE(equal(results[4], {{4}, uint8, {5, 7, 100, 100}}));
-  EXPECT_ERROR(type, "clip: min must have a bool or integer dtype, not float64", clip(bytes, 0.5, 9));
+  EXPECT_ERROR(type, "clip: min must have a bool or integer dtype, not float64",
+               clip(bytes, 0.5, 9));
   EXPECT_ERROR(value, "clip: 300 is out of range for uint8", clip(bytes, 300, 400));
 }
 

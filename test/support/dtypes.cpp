@@ -51,7 +51,7 @@ Number decode_float(const Format& format, std::uint64_t word) {
   if (format.bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(word));
   const double sign = (word & format.sign_bit()) != 0 ? -1 : 1;
   const std::uint64_t magnitude = word & (format.sign_bit() - 1);
-  if (magnitude > format.infinity_bits()) return kNaN;
+  if (magnitude > format.infinity_bits()) return std::copysign(kNaN, sign);
   if (magnitude == format.infinity_bits()) return sign * kInfinity;
   const auto exponent = static_cast<int>(magnitude >> format.fraction_bits);
   const std::uint64_t steps =
@@ -64,7 +64,7 @@ std::uint64_t encode_float(const Format& format, Number value) {
   if (format.bits == 64) return std::bit_cast<std::uint64_t>(static_cast<double>(value));
   if (format.bits == 32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
   const std::uint64_t sign = std::signbit(value) ? format.sign_bit() : 0;
-  if (std::isnan(value)) return format.infinity_bits() | format.hidden_bit() / 2;
+  if (std::isnan(value)) return sign | format.infinity_bits() | format.hidden_bit() / 2;
   if (std::isinf(value)) return sign | format.infinity_bits();
   const int exponent = format.exponent_of(value);
   const auto steps = static_cast<std::uint64_t>(

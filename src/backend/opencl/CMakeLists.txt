@@ -18,10 +18,9 @@ add_library(tercet_opencl MODULE
   sort.cpp
   unwrap.cpp)
 
-
 # CLBlast is loaded on first need, so only its header is used here.
-file(GLOB kernel_headers CONFIGURE_DEPENDS *.h ../portable/*.h)
 target_include_directories(tercet_opencl SYSTEM PRIVATE ${CLBlast_INCLUDE_DIR})
+
 function(embed_kernels name source)
   tercet_embed(tercet_opencl tercet::impl::opencl ${name} ${source})
 endfunction()
