@@ -25,7 +25,7 @@ add_library(tercet_cpu OBJECT
   sift/sift.cpp
   sort/sort.cpp
   unwrap.cpp)
-target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy hwy::hwy_contrib OpenMP::OpenMP_CXX)
+target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy OpenMP::OpenMP_CXX)
 
 # OpenBLAS is loaded on first need, so only its header is used here.
 add_library(tercet_openblas STATIC matmul/openblas.cpp)

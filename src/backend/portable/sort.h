@@ -22,20 +22,25 @@ TERCET_STRUCT(Ordering) {
   uint64_t flip;      // The sign of a signed integer; every bit once more to descend.
 };
 
+// Masks stand in for choices, which would keep a compiler from vectorising.
 TERCET_WORD_FUNCTION Word sort_key(Word word, Ordering ordering) {
   const Word sign = (Word)1 << (8 * sizeof(Word) - 1);
   const Word magnitude = word & (Word)(sign - 1);
-  const Word number = word >= sign ? (Word)(sign - magnitude) : (Word)(sign + magnitude);
-  const Word real = magnitude > (Word)ordering.infinity ? (Word)-1 : number;
-  return (ordering.infinity != 0 ? real : word) ^ (Word)ordering.flip;
+  const Word if_real = 0 - (Word)(ordering.infinity != 0);
+  const Word if_negative = 0 - (Word)(word >= sign);
+  const Word if_nan = 0 - (Word)(magnitude > (Word)ordering.infinity);
+  const Word real = (Word)(sign + (magnitude ^ if_negative) - if_negative) | if_nan;
+  return ((real & if_real) | (word & ~if_real)) ^ (Word)ordering.flip;
 }
 
 // The inverse, which gives +0 for either zero and one NaN for all.
 TERCET_WORD_FUNCTION Word word_of_key(Word key, Ordering ordering) {
   const Word sign = (Word)1 << (8 * sizeof(Word) - 1);
   const Word rising = key ^ (Word)ordering.flip;
-  const Word real = rising >= sign ? (Word)(rising - sign) : (Word)(0 - rising);
-  return ordering.infinity != 0 ? real : rising;
+  const Word if_real = 0 - (Word)(ordering.infinity != 0);
+  const Word if_negative = 0 - (Word)(rising < sign);
+  const Word real = (rising ^ (if_negative | sign)) - if_negative;
+  return (real & if_real) | (rising & ~if_real);
 }
 
 // The bits of an element with this key. Memory, which is slow out of order, is read only if several
@@ -61,9 +66,8 @@ TERCET_FUNCTION int64_t position_of_rank(int64_t rank, TERCET_GLOBAL const int64
   return position < 0 ? 0 : position < search.length ? position : search.length - 1;
 }
 
-TERCET_WORD_FUNCTION bool goes_after(Word key, Word element, Search search) {
-  const Word other = sort_key(element, search.ordering);
-  return (other < key) | ((other == key) & (search.passes_equals != 0));
+TERCET_WORD_FUNCTION bool goes_after(Word key, Word other, Search search) {
+  return search.passes_equals != 0 ? key >= other : key > other;
 }
 
 // Every value takes the same number of steps.
@@ -74,7 +78,7 @@ TERCET_WORD_FUNCTION int64_t find_rank(Word value, TERCET_GLOBAL const Word* sor
   for (int64_t choices = search.length + 1; choices > 1; choices -= choices >> 1) {
     const int64_t further = rank + (choices >> 1);
     const Word element = sorted[position_of_rank(further - 1, sorter, search)];
-    if (goes_after(key, element, search)) rank = further;
+    if (goes_after(key, sort_key(element, search.ordering), search)) rank = further;
   }
   return rank;
 }

@@ -17,13 +17,13 @@
 #include <mutex>
 #include <vector>
 
-#include "backend/cpu/sort/keys-inl.hpp"
+#include "backend/cpu/sort/buckets-inl.hpp"
 #include "backend/sort.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 
-inline constexpr int kLongestShortRow = 32;
+inline constexpr int kLongestShortRow = 8;
 
 // From here on, a row is worth sharing among threads.
 inline constexpr int kShortestSharedRow = 1 << 15;
@@ -48,6 +48,22 @@ struct Row {
   Word* values;
   std::int64_t* indices;
 };
+
+// Returns whether every key turns back into its element.
+template <class Word>
+HWY_NOINLINE bool make_keys(const Word* x, int count, Ordering ordering, Word* HWY_RESTRICT keys) {
+  Word lost_bits = 0;
+  for (int at = 0; at < count; ++at) {
+    keys[at] = sort_key(x[at], ordering);
+    lost_bits |= word_of_key(keys[at], ordering) ^ x[at];
+  }
+  return lost_bits == 0;
+}
+
+template <class Word>
+HWY_NOINLINE void unmake_keys(Word* keys, int count, Ordering ordering) {
+  for (int at = 0; at < count; ++at) keys[at] = word_of_key(keys[at], ordering);
+}
 
 // `keys` may be read for a vector past the row.
 template <class Word>
@@ -77,27 +93,11 @@ void sort_short_rows(Row<Word> row, std::int64_t rows, Ordering ordering) {
   const std::int64_t block = kBlockOfKeys / row.length;
   for (; rows > 0; rows -= block) {
     const int count = static_cast<int>(std::min(rows, block)) * row.length;
-    for (int at = 0; at < count; ++at) keys[at] = sort_key(row.x[at], ordering);
+    make_keys(row.x, count, ordering, keys.data());
     for (int at = 0; at < count; at += row.length, row.advance()) {
       sort_short_row(row, keys.data() + at, lane_numbers);
     }
   }
-}
-
-// Returns whether every key turns back into its element.
-template <class Word>
-bool make_keys(const Word* x, int count, Ordering ordering, Word* HWY_RESTRICT keys) {
-  Word lost_bits = 0;
-  for (int at = 0; at < count; ++at) {
-    keys[at] = sort_key(x[at], ordering);
-    lost_bits |= word_of_key(keys[at], ordering) ^ x[at];
-  }
-  return lost_bits == 0;
-}
-
-template <class Word>
-void unmake_keys(Word* keys, int count, Ordering ordering) {
-  for (int at = 0; at < count; ++at) keys[at] = word_of_key(keys[at], ordering);
 }
 
 // Writes the row's own zeros and NaNs, in their order, over those that came back from keys.
@@ -173,8 +173,8 @@ Packing choose_packing(const Row<Word>& row, Ordering ordering) {
 }
 
 template <class Word>
-void make_entries(const Word* x, std::int64_t begin, std::int64_t end, Packing packing,
-                  std::uint64_t* HWY_RESTRICT entries) {
+HWY_NOINLINE void make_entries(const Word* x, std::int64_t begin, std::int64_t end, Packing packing,
+                               std::uint64_t* HWY_RESTRICT entries) {
   for (std::int64_t at = begin; at < end; ++at) entries[at] = packing.entry(x, at);
 }
 

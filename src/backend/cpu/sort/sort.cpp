@@ -20,19 +20,21 @@ namespace {
 template <class Word>
 void find_ranks(const Word* sorted, const std::int64_t* sorter, Search search, const Word* values,
                 std::int64_t count, std::int64_t* ranks) {
-  constexpr std::int64_t kBatch = 64;
-  std::array<Word, kBatch> keys{}, elements{};
+  constexpr std::int64_t kBatch = 128;
+  std::array<Word, kBatch> keys{}, probes{};
   for (std::int64_t first = 0; first < count; first += kBatch) {
-    const std::int64_t batch = std::min(kBatch, count - first);
-    for (int at = 0; at < batch; ++at) keys[at] = sort_key(values[first + at], search.ordering);
+    const int batch = static_cast<int>(std::min(kBatch, count - first));
+    make_keys(values + first, batch, search.ordering, keys.data());
     std::array<std::int64_t, kBatch> found{};
     for (std::int64_t choices = search.length + 1; choices > 1; choices -= choices / 2) {
       const std::int64_t step = choices / 2;
+      std::array<Word, kBatch> elements;
       for (int at = 0; at < batch; ++at) {
         elements[at] = sorted[position_of_rank(found[at] + step - 1, sorter, search)];
       }
+      make_keys(elements.data(), batch, search.ordering, probes.data());
       for (int at = 0; at < kBatch; ++at) {
-        found[at] += goes_after(keys[at], elements[at], search) ? step : 0;
+        found[at] += step & -std::int64_t{goes_after(keys[at], probes[at], search)};
       }
     }
     std::copy_n(found.data(), batch, ranks + first);

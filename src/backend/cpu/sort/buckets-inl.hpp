@@ -1,22 +1,21 @@
-// Sorting one run of unsigned keys, with Highway's vectorised quicksort. Several threads first deal
-// the keys into buckets, between splitters drawn from a sample, and then sort a bucket each.
-#if defined(TERCET_CPU_SORT_KEYS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef TERCET_CPU_SORT_KEYS_INL
-#undef TERCET_CPU_SORT_KEYS_INL
+// Sorting one run of unsigned keys on several threads. They deal the keys into buckets, between
+// splitters drawn from a sample, and then sort a bucket each.
+#if defined(TERCET_CPU_SORT_BUCKETS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TERCET_CPU_SORT_BUCKETS_INL
+#undef TERCET_CPU_SORT_BUCKETS_INL
 #else
-#define TERCET_CPU_SORT_KEYS_INL
+#define TERCET_CPU_SORT_BUCKETS_INL
 #endif
-
-#include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "backend/cpu/parallel.hpp"
-#include "backend/cpu/simd-inl.hpp"
+#include "backend/cpu/sort/quicksort-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
@@ -27,28 +26,12 @@ inline constexpr std::int64_t kSortCost = 32;
 // So many keys stay in the first cache.
 inline constexpr int kBlockOfKeys = 1024;
 
-template <class Key>
-void sort_keys(Key* keys, int count) {
-  if (std::is_sorted(keys, keys + count)) return;
-  if constexpr (sizeof(Key) == 1) {
-    std::array<int, 256> copies{};
-    for (int at = 0; at < count; ++at) ++copies[keys[at]];
-    for (int key = 0; key < 256; ++key) keys = std::fill_n(keys, copies[key], key);
-  } else {
-    hwy::Sorter()(keys, count, hwy::SortAscending());
-  }
-}
-
 // A key's bucket is the number of splitters that it exceeds.
 template <class Key>
 std::vector<Key> choose_splitters(const Key* keys, int count, int buckets, Key minor_bits) {
   constexpr int kSamplesPerBucket = 256;
   std::vector<Key> sample(buckets * kSamplesPerBucket);
-  std::uint32_t fraction = 0;
-  for (Key& key : sample) {
-    fraction += 0x9E3779B9;  // The golden ratio falls in step with no period of the data.
-    key = keys[std::uint64_t{fraction} * count >> 32];
-  }
+  draw_sample<Key>(keys, count, sample);
   sort_keys(sample.data(), static_cast<int>(sample.size()));
   std::vector<Key> splitters(buckets - 1);
   for (int at = 1; at < buckets; ++at)
@@ -57,7 +40,8 @@ std::vector<Key> choose_splitters(const Key* keys, int count, int buckets, Key m
 }
 
 template <class Key>
-void count_buckets(const Key* keys, int count, const std::vector<Key>& splitters, int* sizes) {
+void count_buckets(const Key* keys, int count, const std::vector<Key>& splitters,
+                   std::span<int> sizes) {
   for (int first = 0; first < count; first += kBlockOfKeys) {
     const int block = std::min(kBlockOfKeys, count - first);
     int rest = block;
@@ -75,8 +59,8 @@ void count_buckets(const Key* keys, int count, const std::vector<Key>& splitters
 }
 
 template <class Key>
-void fill_buckets(const Key* keys, int count, const std::vector<Key>& splitters, int* cursors,
-                  Key* dealt) {
+void fill_buckets(const Key* keys, int count, const std::vector<Key>& splitters,
+                  std::span<int> cursors, Key* dealt) {
   std::array<Key, kBlockOfKeys> buckets;
   for (int first = 0; first < count; first += kBlockOfKeys) {
     const int block = std::min(kBlockOfKeys, count - first);
@@ -105,18 +89,19 @@ std::vector<int> deal_keys(const Key* keys, int count, Key minor_bits, Key* deal
     parallel_for(buckets, count / buckets * kSortCost, [&](auto begin, auto end) {
       for (std::int64_t part = begin; part < end; ++part) {
         const std::int64_t first = part * count / buckets, last = (part + 1) * count / buckets;
-        body(keys + first, static_cast<int>(last - first), cursors[part].data());
+        body(keys + first, static_cast<int>(last - first), cursors[part]);
       }
     });
   };
-  for_each_part(
-      [&](const Key* part, int size, int* sizes) { count_buckets(part, size, splitters, sizes); });
+  for_each_part([&](const Key* part, int size, std::span<int> sizes) {
+    count_buckets(part, size, splitters, sizes);
+  });
   std::vector<int> bounds(buckets + 1);
   for (int bucket = 0, total = 0; bucket < buckets; ++bucket) {
     for (auto& part : cursors) total += std::exchange(part[bucket], total);
     bounds[bucket + 1] = total;
   }
-  for_each_part([&](const Key* part, int size, int* starts) {
+  for_each_part([&](const Key* part, int size, std::span<int> starts) {
     fill_buckets(part, size, splitters, starts, dealt);
   });
   return bounds;
