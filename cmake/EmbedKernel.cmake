@@ -1,5 +1,7 @@
-# cmake -DROOT=<folder> -DSOURCE=<.cl file> -DNAME=<constant> -DOUTPUT=<.cpp file> -P this-file
-# Writes an OpenCL source as a string constant, with the files that it includes pasted in.
+# cmake -DROOT=<folder> -DLIBRARIES=<folder> -DSOURCE=<.cl file> -DNAME=<constant>
+#   -DOUTPUT=<.cpp file> -P this-file
+# Writes an OpenCL source as a string constant, with the files that it includes pasted in. A header
+# that is not found stays a directive, since libraries name some only for other compilers.
 
 cmake_policy(VERSION 3.25)
 
@@ -14,10 +16,16 @@ function(expand file result)
   file(READ ${file} text)
   string(REPLACE "#pragma once" "" text "${text}")
   string(REGEX MATCHALL "#include \"[^\"]+\"" directives "${text}")
+  cmake_path(GET file PARENT_PATH own_folder)
   foreach(directive IN LISTS directives)
     string(REGEX REPLACE "#include \"(.+)\"" "\\1" header "${directive}")
-    expand(${ROOT}/${header} contents)
-    string(REPLACE "${directive}" "${contents}" text "${text}")
+    foreach(folder IN ITEMS ${own_folder} ${ROOT} ${LIBRARIES})
+      if(EXISTS ${folder}/${header})
+        expand(${folder}/${header} contents)
+        string(REPLACE "${directive}" "${contents}" text "${text}")
+        break()
+      endif()
+    endforeach()
   endforeach()
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()

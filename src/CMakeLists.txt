@@ -1,4 +1,6 @@
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(fmt REQUIRED)
+find_package(Random123 REQUIRED)
 find_package(Threads REQUIRED)
 
 # The library and its modules share C++ types, so each side records which headers it saw.
@@ -15,6 +17,7 @@ file(CONFIGURE OUTPUT generated/interface_digest.hpp CONTENT
 add_library(tercet_headers INTERFACE)
 target_include_directories(tercet_headers INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(tercet_headers INTERFACE Random123::Random123)
 
 # Exports only what starts with tercet_, stays loaded once loaded, and is installed.
 function(tercet_seal target)
@@ -31,7 +34,8 @@ function(tercet_embed target namespace name source)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cpp)
   file(GLOB headers CONFIGURE_DEPENDS *.h ../portable/*.h)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DNAMESPACE=${namespace} -DNAME=${name}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DLIBRARIES=${Random123_INCLUDE_DIR}
+      -DNAMESPACE=${namespace} -DNAME=${name}
       -DOUTPUT=${output} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source} -P ${script}
     DEPENDS ${source} ${headers} ${script}
     COMMENT "Embedding ${source}"
@@ -60,6 +64,7 @@ add_library(tercet SHARED
   api/pool.cpp
   api/print.cpp
   api/promotion.cpp
+  api/random.cpp
   api/reduce.cpp
   api/roi.cpp
   api/sample.cpp
@@ -94,6 +99,7 @@ add_library(tercet SHARED
   ops/pass.cpp
   ops/pool.cpp
   ops/promotion.cpp
+  ops/random.cpp
   ops/reduce.cpp
   ops/reduce_axes.cpp
   ops/roi.cpp

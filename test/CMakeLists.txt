@@ -8,6 +8,7 @@ add_library(tercet_test_support STATIC
   reference/elementwise.cpp
   reference/index.cpp
   reference/matmul.cpp
+  reference/random.cpp
   reference/reduce.cpp
   reference/roi.cpp
   reference/sample.cpp
@@ -52,6 +53,7 @@ add_executable(tercet_tests
   pool.cpp
   print.cpp
   promotion.cpp
+  random.cpp
   reduce.cpp
   roi.cpp
   sample.cpp
@@ -97,6 +99,7 @@ set(small_group_tests
   Matmul.TakesManyTinyMatrices
   MaxPool.MatchesReferenceOnLargeImagesAndWindows
   Nonzero.MatchesReferenceAtEveryDensity
+  RandomNumbers.StreamsNeverChange
   Reduce.MatchesReferenceOnEveryKindOfShape
   RoiPool.MatchesReferenceOnLargeImagesAndOutputs
   Scan.MatchesReferenceOnEveryKindOfShape

@@ -1,4 +1,3 @@
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(EXIF REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(LibZip 1.7 REQUIRED)
