@@ -71,6 +71,7 @@ add_library(tercet SHARED
   api/scan.cpp
   api/sift.cpp
   api/sort.cpp
+  api/unique.cpp
   api/unwrap.cpp
   api/view.cpp
   core/array.cpp
@@ -110,6 +111,7 @@ add_library(tercet SHARED
   ops/shape.cpp
   ops/sift.cpp
   ops/sort.cpp
+  ops/unique.cpp
   ops/unwrap.cpp
   ops/window.cpp)
 add_library(Tercet::tercet ALIAS tercet)

@@ -64,6 +64,7 @@ add_executable(tercet_tests
   sift_accuracy.cpp
   sort.cpp
   stream.cpp
+  unique.cpp
   unwrap.cpp
   view.cpp)
 target_link_libraries(tercet_tests PRIVATE tercet_test_support)

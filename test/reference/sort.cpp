@@ -50,4 +50,33 @@ Tensor count_before(const Tensor& x, const Tensor& values, bool counts_equals) {
   return counts;
 }
 
+Unique unique(const Tensor& x) {
+  const std::vector<Number> real = x.numbers();
+  std::vector<Number> imaginary(real.size());
+  for (Index at = 0; is_complex(x.dtype()) && at < x.size(); ++at) imaginary[at] = x.imaginary(at);
+
+  // The first element that equals each one; for a NaN, that one itself.
+  std::vector<Index> firsts, leaders(real.size());
+  for (Index at = 0; at < std::ssize(real); ++at) {
+    const auto found = std::ranges::find_if(firsts, [&](Index first) {
+      return real[first] == real[at] && imaginary[first] == imaginary[at];
+    });
+    leaders[at] = found != firsts.end() ? *found : firsts.emplace_back(at);
+  }
+  std::ranges::stable_sort(firsts, [&](Index a, Index b) {
+    return is_less(real[a], real[b]) ||
+           (!is_less(real[b], real[a]) && is_less(imaginary[a], imaginary[b]));
+  });
+
+  const Shape shape{std::ssize(firsts)};
+  Unique result{x.gather(shape, firsts), Tensor(shape, int64, {firsts.begin(), firsts.end()}),
+                Tensor(x.shape(), int64), Tensor(shape, int64)};
+  for (Index at = 0; at < std::ssize(real); ++at) {
+    const Index place = std::ranges::find(firsts, leaders[at]) - firsts.begin();
+    result.inverse_indices.set(at, place);
+    result.counts.set(place, result.counts[place] + 1);
+  }
+  return result;
+}
+
 }  // namespace tercet::test::reference
