@@ -130,6 +130,11 @@ TEST_P(Large, ReduceAndScan) {
       [](const Array& x) { return cumulative_sum(x, {.axis = 3, .dtype = uint8}); });
 }
 
+TEST_P(Large, SortAndSelect) {
+  expect_same_as_on_single_images([](const Array& x) { return sort(x); });
+  expect_same_as_on_single_images([](const Array& x) { return top_k(x, 3).indices; });
+}
+
 class LargeSum : public DeviceTest {
  protected:
   static Array ones_of(DType dtype, Index count) {
