@@ -46,9 +46,10 @@ Array random_expression(Arrays values, Random random, int steps) {
 
 TEST_P(Expression, GivesTheSameWithoutFusion) {
   const Arrays inputs{upload(random.uniform({3, 341}, int8, -9, 9)), upload(random.uniform({3, 341}, float16))};
-  // Other devices compile a kernel for each round.
-  for (int round = 0; round < (is_cpu() ? 300 : 4); ++round) {
-    const int steps = round == 0 ? 60 : 14;
+  // Other devices compile kernels for each round, PoCL very slowly.
+  const int rounds = is_cpu() ? 300 : 2 + 8 * device().is_gpu();
+  for (int round = 0; round < rounds; ++round) {
+    const int steps = round % 10 == 9 ? 90 : 14;
     const Tensor fused = random_expression(inputs, Random(round), steps);
     const WithoutFusion scope;
     EXPECT_TRUE(equal(random_expression(inputs, Random(round), steps), fused)) << "round " << round;

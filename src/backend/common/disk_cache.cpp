@@ -27,12 +27,13 @@ std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}", hash);
 }
 
+fs::path setting(const char* name) {
+  const char* value = secure_getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 // Empty if there is to be no cache.
 fs::path cache_folder() {
-  const auto setting = [](const char* name) {
-    const char* value = secure_getenv(name);
-    return fs::path(value == nullptr ? "" : value);
-  };
   if (fs::path chosen = setting("TERCET_KERNEL_CACHE"); !chosen.empty()) {
     return chosen == "off" ? fs::path() : chosen;
   }
@@ -65,6 +66,8 @@ void trim(const fs::path& folder) {
 }  // namespace
 
 bool keeps_binaries() { return !cache_folder().empty(); }
+
+bool has_chosen_folder() { return keeps_binaries() && !setting("TERCET_KERNEL_CACHE").empty(); }
 
 std::optional<std::string> load_binary(std::string_view key) {
   if (!keeps_binaries()) return std::nullopt;

@@ -14,7 +14,8 @@ namespace tercet::impl {
 std::optional<std::string> load_binary(std::string_view key);
 void store_binary(std::string_view key, std::string_view binary);
 
-// False if the user has turned the cache off.
+// The first is false if the user has turned the cache off; the second, unless they named a folder.
 bool keeps_binaries();
+bool has_chosen_folder();
 
 }  // namespace tercet::impl

@@ -1,5 +1,7 @@
 #include "backend/opencl/compile.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <optional>
 
 #include "backend/common/disk_cache.hpp"
@@ -22,6 +24,13 @@ std::string identity_of(cl_device_id device) {
     text += text_info(clGetDeviceInfo, device, name) + '\n';
   }
   return text;
+}
+
+// PoCL has a disk cache of its own, and asking it for a binary makes it compile everything twice.
+bool uses_disk_cache(cl_device_id device) {
+  std::string version = text_info(clGetDeviceInfo, device, CL_DEVICE_VERSION);
+  std::ranges::transform(version, version.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return version.find("pocl") == std::string::npos ? keeps_binaries() : has_chosen_folder();
 }
 
 // Null if the driver will not take it.
@@ -72,15 +81,13 @@ std::string binary_of(cl_program program) {
 
 Owner<cl_program> compile(const Context& context, const char* source, const std::string& defines) {
   const std::string options = options_for(context.device(), defines);
+  if (!uses_disk_cache(context.device())) return from_source(context, source, options);
   const std::string key = identity_of(context.device()) + options + '\n' + source;
   if (const std::optional<std::string> binary = load_binary(key)) {
     if (Owner<cl_program> program = from_binary(context, *binary, options)) return program;
   }
   Owner<cl_program> program = from_source(context, source, options);
-  if (keeps_binaries()) {
-    if (const std::string binary = binary_of(program.get()); !binary.empty())
-      store_binary(key, binary);
-  }
+  if (const std::string binary = binary_of(program.get()); !binary.empty()) store_binary(key, binary);
   return program;
 }
 
