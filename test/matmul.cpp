@@ -256,7 +256,8 @@ TEST_P(Matmul, GivesZerosForEmptySumsAndNothingForEmptyExtents) {
   check({0, 2, 3}, {1, 3, 4});
 }
 
-TEST_P(Matmul, HasTheSameBitsOnEveryRunOfOurOwnKernels) {
+// None of these goes to OpenBLAS, whose bits may depend on the thread count.
+TEST_P(Matmul, HasTheSameBitsOnEveryRun) {
   const Array a = upload(random.uniform({300, 2000}, bfloat16));
   const Array b = upload(random.uniform({300, 2000}, float32));
   const Array flat = reshape(b, {-1}), column = reshape(slice(b, 1, {.stop = 1}), {-1});
@@ -440,6 +441,11 @@ TEST_P(Tensordot, RefusesBadArguments) {
   EXPECT_ERROR(value, "given twice", tensordot(x, x, {.axes = {{0, -2}, {0, 1}}}));
   EXPECT_ERROR(index, "axis 2 is out of range", tensordot(x, x, {.axes = {{0}, {2}}}));
   EXPECT_ERROR(value, "at most 8 dimensions", tensordot(deep, deep, {.axes = 0}));
+
+  tercet_tensordot_options one_list = detail::defaults(tercet_tensordot_options_init);
+  one_list.x2_axes = {nullptr, 0};
+  EXPECT_ERROR(value, "give both x1_axes and x2_axes",
+               detail::make_array(tercet_tensordot, x.handle(), x.handle(), &one_list));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "tercet/c/matmul.h"
 #include "tercet/c/tercet.h"
 
 enum { kSide = 1024, kThreads = 4, kHangSeconds = 120 };
@@ -48,6 +49,27 @@ static void blur_a_flat_image(void* library) {
   CHECK(memcmp(blurred, pixels, sizeof pixels) == 0);
 }
 
+/* This also loads OpenBLAS for the first time. */
+static void square_a_flat_matrix(void* library) {
+  static float values[kSide * kSide];
+  const int64_t shape[] = {kSide, kSide};
+  tercet_status (*asarray)(const void*, size_t, const int64_t*, int32_t, tercet_dtype,
+                           const tercet_device*, tercet_array**) = NULL;
+  tercet_status (*matmul)(const tercet_array*, const tercet_array*, tercet_array**) = NULL;
+  tercet_status (*to_host)(const tercet_array*, void*, size_t) = NULL;
+  tercet_array* matrix = NULL;
+  tercet_array* square = NULL;
+
+  find(library, "tercet_asarray", (void*)&asarray);
+  find(library, "tercet_matmul", (void*)&matmul);
+  find(library, "tercet_to_host", (void*)&to_host);
+  for (int at = 0; at < kSide * kSide; ++at) values[at] = 1;
+  CHECK(asarray(values, sizeof values, shape, 2, TERCET_FLOAT32, NULL, &matrix) == TERCET_OK);
+  CHECK(matmul(matrix, matrix, &square) == TERCET_OK);
+  CHECK(to_host(square, values, sizeof values) == TERCET_OK);
+  CHECK(values[0] == kSide && values[kSide * kSide - 1] == kSide);
+}
+
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   use_openmp();
@@ -56,7 +78,10 @@ int main(int argc, char** argv) {
     alarm(kHangSeconds);
     void* library = dlopen(argv[1], RTLD_NOW);
     CHECK(library != NULL);
-    if (library != NULL) blur_a_flat_image(library);
+    if (library != NULL) {
+      blur_a_flat_image(library);
+      square_a_flat_matrix(library);
+    }
     _exit(failures == 0 ? 0 : 1);
   }
   int status = -1;

@@ -95,16 +95,16 @@ class OpenBlas {
 
   SharedLibrary library_{"OpenBLAS, which multiplies float matrices on the CPU",
                          {"libopenblas.so.0"}};
-#define TERCET_FIND(member, function) \
-  decltype(function)* member = library_.find<decltype(function)>(#function)
-  TERCET_FIND(sgemm_, cblas_sgemm);
-  TERCET_FIND(dgemm_, cblas_dgemm);
-  TERCET_FIND(cgemm_, cblas_cgemm);
-  TERCET_FIND(zgemm_, cblas_zgemm);
-  TERCET_FIND(get_config_, openblas_get_config);
-  TERCET_FIND(get_core_name_, openblas_get_corename);
-  TERCET_FIND(get_parallel_, openblas_get_parallel);
-#undef TERCET_FIND
+  decltype(&cblas_sgemm) sgemm_ = library_.find<decltype(cblas_sgemm)>("cblas_sgemm");
+  decltype(&cblas_dgemm) dgemm_ = library_.find<decltype(cblas_dgemm)>("cblas_dgemm");
+  decltype(&cblas_cgemm) cgemm_ = library_.find<decltype(cblas_cgemm)>("cblas_cgemm");
+  decltype(&cblas_zgemm) zgemm_ = library_.find<decltype(cblas_zgemm)>("cblas_zgemm");
+  decltype(&openblas_get_config) get_config_ =
+      library_.find<decltype(openblas_get_config)>("openblas_get_config");
+  decltype(&openblas_get_corename) get_core_name_ =
+      library_.find<decltype(openblas_get_corename)>("openblas_get_corename");
+  decltype(&openblas_get_parallel) get_parallel_ =
+      library_.find<decltype(openblas_get_parallel)>("openblas_get_parallel");
 
   std::string_view core_ = get_core_name_();
   bool follows_openmp_ = get_parallel_() == OPENBLAS_OPENMP;

@@ -111,16 +111,18 @@ class Cublas {
 
   SharedLibrary library_{"cuBLAS, which multiplies float matrices on CUDA",
                          {file(), TERCET_CUBLAS_FOLDER "/" + file()}};
-#define TERCET_FIND(member, function) \
-  decltype(function)* member = library_.find<decltype(function)>(#function)
-  TERCET_FIND(create_, cublasCreate_v2);
-  TERCET_FIND(set_math_mode_, cublasSetMathMode);
-  TERCET_FIND(set_stream_, cublasSetStream_v2);
-  TERCET_FIND(set_workspace_, cublasSetWorkspace_v2);
-  TERCET_FIND(gemm_, cublasGemmEx_64);
-  TERCET_FIND(batched_gemm_, cublasGemmStridedBatchedEx_64);
-  TERCET_FIND(describe_, cublasGetStatusString);
-#undef TERCET_FIND
+  decltype(&cublasCreate_v2) create_ = library_.find<decltype(cublasCreate_v2)>("cublasCreate_v2");
+  decltype(&cublasSetMathMode) set_math_mode_ =
+      library_.find<decltype(cublasSetMathMode)>("cublasSetMathMode");
+  decltype(&cublasSetStream_v2) set_stream_ =
+      library_.find<decltype(cublasSetStream_v2)>("cublasSetStream_v2");
+  decltype(&cublasSetWorkspace_v2) set_workspace_ =
+      library_.find<decltype(cublasSetWorkspace_v2)>("cublasSetWorkspace_v2");
+  decltype(&cublasGemmEx_64) gemm_ = library_.find<decltype(cublasGemmEx_64)>("cublasGemmEx_64");
+  decltype(&cublasGemmStridedBatchedEx_64) batched_gemm_ =
+      library_.find<decltype(cublasGemmStridedBatchedEx_64)>("cublasGemmStridedBatchedEx_64");
+  decltype(&cublasGetStatusString) describe_ =
+      library_.find<decltype(cublasGetStatusString)>("cublasGetStatusString");
 
   std::mutex mutex_;
   std::map<int, cublasHandle_t> handles_;
