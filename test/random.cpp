@@ -188,6 +188,15 @@ TEST(RandomSeeds, AreFreshInEachCallAndEachProcess) {
   EXPECT_NE(draw(), from_child);
 }
 
+TEST(RandomArguments, HaveDefaultsInC) {
+  const Scalar low = 3, high = 4;
+  const Array three =
+      detail::make_array(tercet_random_integers, nullptr, 0, low.raw(), high.raw(), 0, nullptr);
+  EXPECT_TRUE(identical(three, Tensor({}, int64, {3})));
+  const Array five = detail::make_array(tercet_random_normal, nullptr, 0, 5.0, 0.0, nullptr);
+  EXPECT_TRUE(identical(five, Tensor({}, float32, {5})));
+}
+
 TEST(RandomArguments, AreChecked) {
   EXPECT_ERROR(type, "random_uniform: the result must have a float dtype, not int32",
                uniform({1}, {.dtype = int32}));

@@ -147,6 +147,14 @@ TEST_P(Sort, IsRepeatable) {
   expect_repeatable([&] { return Arrays{sort(x), argsort(x), top_k(x, 9000).indices}; });
 }
 
+TEST_P(Sort, HasTheSameDefaultsInC) {
+  const Array x = upload(awkward({4, 6}, float32));
+  EXPECT_TRUE(identical(detail::make_array(tercet_argsort, x.handle(), nullptr), argsort(x)));
+  EXPECT_TRUE(
+      identical(detail::make_arrays<TopKResult>(tercet_top_k, x.handle(), 2, nullptr).indices,
+                top_k(x, 2).indices));
+}
+
 TEST_P(Sort, RefusesBadArguments) {
   const Array x = zeros({2, 3}, float32, device());
   EXPECT_ERROR(index, "sort: axis 2", sort(x, {.axis = 2}));

@@ -8,6 +8,7 @@ namespace tercet::test::reference {
 namespace {
 
 bool is_less(Number a, Number b) { return std::isnan(b) ? !std::isnan(a) : a < b; }
+bool is_equivalent(Number a, Number b) { return !is_less(a, b) && !is_less(b, a); }
 
 }  // namespace
 
@@ -25,9 +26,10 @@ Sorted sort(const Tensor& x, Index axis, bool descending, std::optional<Index> k
   for (Index row = 0; row < outer * inner; ++row) {
     const auto source = [&](Index at) { return (row / inner * length + at) * inner + row % inner; };
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](Index a, Index b) {
-      if (descending) std::swap(a, b);
-      return is_less(numbers[source(a)], numbers[source(b)]);
+    std::ranges::sort(order, [&](Index a, Index b) {
+      const Number first = numbers[source(a)], second = numbers[source(b)];
+      if (is_equivalent(first, second)) return a < b;
+      return is_less(first, second) != descending;
     });
     for (Index at = 0; at < shape[axis]; ++at) {
       const Index target = (row / inner * shape[axis] + at) * inner + row % inner;
@@ -63,9 +65,9 @@ Unique unique(const Tensor& x) {
     });
     leaders[at] = found != firsts.end() ? *found : firsts.emplace_back(at);
   }
-  std::ranges::stable_sort(firsts, [&](Index a, Index b) {
-    return is_less(real[a], real[b]) ||
-           (!is_less(real[b], real[a]) && is_less(imaginary[a], imaginary[b]));
+  std::ranges::sort(firsts, [&](Index a, Index b) {
+    if (!is_equivalent(real[a], real[b])) return is_less(real[a], real[b]);
+    return is_equivalent(imaginary[a], imaginary[b]) ? a < b : is_less(imaginary[a], imaginary[b]);
   });
 
   const Shape shape{std::ssize(firsts)};
