@@ -18,6 +18,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/CompilerSettings.cmake)
+include(cmake/Precompile.cmake)
 include(cmake/Backends.cmake)
 
 # The library looks for its backend modules beside itself.

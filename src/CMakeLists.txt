@@ -41,7 +41,8 @@ function(tercet_embed target namespace name source)
     COMMENT "Embedding ${source}"
     VERBATIM)
   target_sources(${target} PRIVATE ${output})
-  set_source_files_properties(${output} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+  set_source_files_properties(${output} PROPERTIES
+    COMPILE_OPTIONS -Wno-overlength-strings SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
 add_subdirectory(formula)
@@ -120,6 +121,7 @@ set_target_properties(tercet PROPERTIES
 target_include_directories(tercet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tercet PRIVATE
   tercet_cpu tercet_formula tercet_io fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+tercet_precompile(tercet <filesystem> <fmt/core.h>)
 tercet_seal(tercet)
 
 add_subdirectory(backend/common)

@@ -2,6 +2,7 @@ find_package(GTest 1.12 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C CXX)
 
 set(skip_status 77)
+set(common_headers <complex> <filesystem> <random> <gtest/gtest.h>)
 
 add_library(tercet_test_support STATIC
   reference/blur.cpp
@@ -32,6 +33,7 @@ target_include_directories(tercet_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR
 target_compile_definitions(tercet_test_support PRIVATE
   TERCET_SKIP_STATUS=${skip_status} TERCET_SOURCE_DATA="${PROJECT_SOURCE_DIR}/data")
 target_link_libraries(tercet_test_support PUBLIC Tercet::tercet GTest::gtest OpenMP::OpenMP_CXX)
+tercet_precompile(tercet_test_support ${common_headers})
 
 # The references do the work; optimising the test bodies would only slow the build.
 target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE -Og)
@@ -68,6 +70,7 @@ add_executable(tercet_tests
   unwrap.cpp
   view.cpp)
 target_link_libraries(tercet_tests PRIVATE tercet_test_support)
+tercet_precompile(tercet_tests ${common_headers})
 
 add_executable(tercet_large_tests large.cpp)
 target_link_libraries(tercet_large_tests PRIVATE tercet_test_support)

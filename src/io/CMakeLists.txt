@@ -21,3 +21,4 @@ add_library(tercet_io OBJECT
   zip_writer.cpp)
 target_link_libraries(tercet_io PRIVATE
   tercet_headers fmt::fmt EXIF::EXIF JPEG::JPEG LibZip::LibZip PNG::PNG)
+tercet_precompile(tercet_io <filesystem> <fmt/format.h>)

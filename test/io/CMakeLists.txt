@@ -14,4 +14,5 @@ target_compile_definitions(tercet_io_tests PRIVATE TERCET_IO_TESTS="${CMAKE_CURR
 target_include_directories(tercet_io_tests PRIVATE ..)
 target_compile_options(tercet_io_tests PRIVATE -O0)  # Optimising would only slow the build.
 target_link_libraries(tercet_io_tests PRIVATE Tercet::tercet GTest::gmock_main JPEG::JPEG PNG::PNG)
+tercet_precompile(tercet_io_tests ${common_headers} <gmock/gmock.h>)
 add_test(NAME io COMMAND tercet_io_tests --gtest_brief=1)
