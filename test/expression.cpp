@@ -21,7 +21,7 @@ class WithoutFusion {
   WithoutFusion() { set_fusion(false); }
   WithoutFusion(const WithoutFusion&) = delete;
   WithoutFusion& operator=(const WithoutFusion&) = delete;
-  ~WithoutFusion() { set_fusion(was_enabled_); }
+  ~WithoutFusion() { tercet_set_fusion(was_enabled_); }
 
  private:
   bool was_enabled_ = fusion_enabled();
@@ -200,6 +200,7 @@ TEST_P(Expression, EightThreadsMakeTheirFirstOneAtOnce) {
     const Array shared = upload(Tensor::counting({5000}, float32)) * 3;
     std::barrier start(8);
     std::vector<std::jthread> threads;
+    threads.reserve(8);
     for (int thread = 0; thread < 8; ++thread) {
       threads.emplace_back([&, thread] {
         const Stream stream(device());

@@ -25,7 +25,8 @@ class Scalar {
   constexpr Scalar(T value) {
     if constexpr (std::integral<T>) {
       const bool is_huge = value > 0 && static_cast<std::int64_t>(value) < 0;
-      raw_.dtype = std::same_as<T, bool> ? TERCET_BOOL : is_huge ? TERCET_UINT64 : TERCET_INT64;
+      const tercet_dtype whole = is_huge ? TERCET_UINT64 : TERCET_INT64;
+      raw_.dtype = std::same_as<T, bool> ? TERCET_BOOL : whole;
       raw_.integer = static_cast<std::int64_t>(value);
     } else {
       raw_.dtype = std::floating_point<T> ? TERCET_FLOAT64 : TERCET_COMPLEX128;

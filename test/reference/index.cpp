@@ -39,8 +39,10 @@ Index broadcast_offset(const Term& term, const Shape& shape, Index position) {
 Term broadcast_sum(const Term& a, const Term& b) {
   Term sum{a.shape.size() > b.shape.size() ? a.shape : b.shape, {}};
   for (const Shape& shape : {a.shape, b.shape}) {
-    std::transform(shape.rbegin(), shape.rend(), sum.shape.rbegin(), sum.shape.rbegin(),
-                   [](Index own, Index other) { return own == 1 ? other : own; });
+    const std::size_t added = sum.shape.size() - shape.size();
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] != 1) sum.shape[added + axis] = shape[axis];
+    }
   }
   for (Index at = 0; at < product(sum.shape); ++at) {
     sum.offsets.push_back(broadcast_offset(a, sum.shape, at) + broadcast_offset(b, sum.shape, at));

@@ -20,8 +20,10 @@ constexpr const char* kFile = "libnvrtc.so." TERCET_CUDA_MAJOR;
 struct Nvrtc {
   SharedLibrary library{"NVRTC, which compiles elementwise expressions",
                         {kFile, std::string(TERCET_CUDA_LIBRARIES "/") + kFile}};
+// NOLINTBEGIN(bugprone-macro-parentheses): this is a declaration.
 #define TERCET_FIND(name, function) \
   decltype(function)* name = library.find<decltype(function)>(#function)
+  // NOLINTEND(bugprone-macro-parentheses)
   TERCET_FIND(error_text, nvrtcGetErrorString);
   TERCET_FIND(count_architectures, nvrtcGetNumSupportedArchs);
   TERCET_FIND(list_architectures, nvrtcGetSupportedArchs);
