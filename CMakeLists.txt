@@ -30,6 +30,7 @@ add_subdirectory(cli)
 
 if(BUILD_TESTING)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(test)
 endif()
 if(TERCET_BUILD_BENCHMARKS)

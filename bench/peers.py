@@ -74,8 +74,16 @@ def median_seconds(call: Call, synchronize: Call | None) -> float:
     return statistics.median(samples)
 
 
+def hypot_times_gaussian(a: Any, b: Any, d: Any) -> Any:
+    return torch.sqrt(a * a + b * b) * torch.exp(-d * d) + 1
+
+
+def transposed_copy(x: Any) -> Any:
+    return x.T.contiguous()
+
+
 class TorchWorkloads:
-    """Eager PyTorch and torchvision on NCHW data."""
+    """PyTorch and torchvision on NCHW data: eager, and on a GPU also compiled where that helps."""
 
     def __init__(self, device: str) -> None:
         self.device = torch.device(device)
@@ -101,14 +109,32 @@ class TorchWorkloads:
             "grid_sample_1080p": partial(self.grid_sample, video),
             "grid_sample_1080p_backward": partial(self.grid_sample_backward, video),
             "affine_grid": partial(self.affine_grid, video),
-            "transpose": self.transpose,
-            "cast_to_float16": self.cast,
+            "expression": partial(self.expression, hypot_times_gaussian),
+            "normalise_uint8": partial(self.normalise, video),
+            "cast_to_float16": partial(self.on_vector, lambda x: x.to(torch.float16)),
+            "sum": partial(self.on_vector, torch.sum),
+            "column_sums": partial(self.on_matrix, lambda x: x.sum(0)),
+            "row_argmax": partial(self.on_matrix, lambda x: x.argmax(1)),
+            "cumulative_sum": partial(self.on_vector, lambda x: x.cumsum(0)),
+            "sort": partial(self.on_vector, lambda x: x.sort(stable=True)),
+            "transpose": partial(self.on_matrix, transposed_copy),
+            "take_rows": self.take_rows,
+            "matmul": self.matmul,
+            "conv2d": self.conv2d,
+            "random_uniform": lambda: self.long_vector,
         }
         if torchvision is None:
             del rows["roi_pool"]
         synchronize = partial(torch.cuda.synchronize, self.device) if self.is_gpu else None
         for name, prepare in rows.items():
             yield Workload(name, f"torch {torch.__version__}, {self.device}", prepare, synchronize)
+        if self.is_gpu:
+            compiled = {
+                "expression": partial(self.expression, torch.compile(hypot_times_gaussian)),
+                "transpose": partial(self.on_matrix, torch.compile(transposed_copy)),
+            }
+            for name, prepare in compiled.items():
+                yield Workload(name, f"torch.compile, {self.device}", prepare, synchronize)
 
     def noise(self, *shape: int) -> Any:
         return torch.rand(shape, device=self.device)
@@ -158,14 +184,39 @@ class TorchWorkloads:
         options = (0, 0, False, [True, True])
         return lambda: torch.ops.aten.grid_sampler_2d_backward(grad, x, grid, *options)
 
-    def transpose(self) -> Call:
-        side = 8192 if self.is_gpu else 2048
-        x = self.noise(side, side)
-        return lambda: x.T.contiguous()
+    def long_vector(self) -> Any:
+        return self.noise(2**26 if self.is_gpu else 2**23)
 
-    def cast(self) -> Call:
-        x = self.noise(2**26 if self.is_gpu else 2**23)
-        return lambda: x.to(torch.float16)
+    def large_matrix(self) -> Any:
+        side = 8192 if self.is_gpu else 2048
+        return self.noise(side, side)
+
+    def on_vector(self, op: Callable[[Any], object]) -> Call:
+        return partial(op, self.long_vector())
+
+    def on_matrix(self, op: Callable[[Any], object]) -> Call:
+        return partial(op, self.large_matrix())
+
+    def expression(self, op: Callable[[Any, Any, Any], object]) -> Call:
+        return partial(op, self.long_vector(), self.long_vector(), self.long_vector())
+
+    def normalise(self, shape: Shape) -> Call:
+        x = (255 * self.noise(*shape)).to(torch.uint8)
+        centre, spread = self.noise(3, 1, 1), self.noise(3, 1, 1)
+        return lambda: (x / 255 - centre) / spread
+
+    def take_rows(self) -> Call:
+        x = self.large_matrix()
+        return partial(x.index_select, 0, torch.randint(len(x), (len(x),), device=self.device))
+
+    def matmul(self) -> Call:
+        side = 4096 if self.is_gpu else 1024
+        return partial(torch.matmul, self.noise(side, side), self.noise(side, side))
+
+    def conv2d(self) -> Call:
+        torch.backends.cudnn.allow_tf32 = False  # Tercet's float32 is float32.
+        x, weight = self.noise(self.batch // 2, 64, 56, 56), self.noise(64, 64, 3, 3)
+        return lambda: self.functional.conv2d(x, weight, padding=1)
 
 
 def read_gray(path: Path) -> Any:

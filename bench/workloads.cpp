@@ -23,20 +23,10 @@ Shape frames(Device device, std::int64_t channels, Size2 size) {
 
 Shape video_frames(Device device) { return frames(device, 3, {1080, 1920}); }
 
-// Uniform in 0..1. It repeats after a few million values, which keeps the set-up short.
+// Uniform in 0..1, and different at each call.
 Array noise(const Shape& shape, Device device, DType dtype = float32) {
-  constexpr std::int64_t kPeriod = 4'000'037;
-  static const std::vector<float> values = [] {
-    std::vector<float> drawn(kPeriod);
-    std::minstd_rand engine;
-    std::ranges::generate(drawn, [&] { return std::uniform_real_distribution<float>()(engine); });
-    return drawn;
-  }();
-  Array result = empty(shape, dtype, device);
-  const Array repeated =
-      broadcast_to(asarray(values, {kPeriod}, device), {result.size() / kPeriod + 1, kPeriod});
-  copy_into(result, reshape(slice(reshape(repeated, {-1}), 0, {.stop = result.size()}), shape));
-  return result;
+  static std::uint64_t seed = 0;
+  return random::uniform(shape, {.seed = ++seed, .dtype = dtype, .device = device});
 }
 
 // Turns spread evenly up to 0.6 radians, to either side by turns.
@@ -80,7 +70,7 @@ std::string describe(const Array& x) {
 
 // An op must read each input and write each output once.
 Job make_job(const Arrays& inputs, const std::function<Arrays()>& op) {
-  return {op, bytes_of(inputs) + bytes_of(op()), describe(inputs.front())};
+  return {[op] { eval(op()); }, bytes_of(inputs) + bytes_of(op()), describe(inputs.front())};
 }
 
 template <class Options>
@@ -148,15 +138,56 @@ Job blurring(Device device) {
   return make_job({x}, [=] { return Arrays{gaussian_blur(x, 2)}; });
 }
 
-Job transposing(Device device) {
+Array long_vector(Device device) { return noise({device.is_gpu() ? 1 << 26 : 1 << 23}, device); }
+
+Array large_matrix(Device device) {
   const std::int64_t side = device.is_gpu() ? 8192 : 2048;
-  const Array x = noise({side, side}, device);
-  return make_job({x}, [=] { return Arrays{ascontiguousarray(permute_dims(x, {1, 0}))}; });
+  return noise({side, side}, device);
 }
 
-Job casting(Device device) {
-  const Array x = noise({device.is_gpu() ? 1 << 26 : 1 << 23}, device);
-  return make_job({x}, [=] { return Arrays{astype(x, float16)}; });
+// A workload of one input and one output.
+Workload applying(const std::string& name, Array (*make_input)(Device), Array (*op)(const Array&)) {
+  return {name, [=](Device device) {
+            const Array x = make_input(device);
+            return make_job({x}, [=] { return Arrays{op(x)}; });
+          }};
+}
+
+Job fusing(Device device) {
+  const Array a = long_vector(device), b = long_vector(device), d = long_vector(device);
+  return make_job({a, b, d}, [=] { return Arrays{sqrt(a * a + b * b) * exp(-d * d) + 1}; });
+}
+
+Job normalising(Device device) {
+  const Array x = astype(255 * noise(video_frames(device), device), uint8);
+  const Array centre = noise({3, 1, 1}, device), spread = noise({3, 1, 1}, device);
+  eval(x);
+  return make_job({x}, [=] { return Arrays{(x / 255 - centre) / spread}; });
+}
+
+Job taking_rows(Device device) {
+  const Array x = large_matrix(device);
+  const std::int64_t rows = x.shape()[0];
+  const Array indices = random::integers({rows}, {.high = rows, .seed = 0, .device = device});
+  return make_job({x}, [=] { return Arrays{take(x, indices, {.axis = 0})}; });
+}
+
+Job multiplying(Device device) {
+  const std::int64_t side = device.is_gpu() ? 4096 : 1024;
+  const Array a = noise({side, side}, device), b = noise({side, side}, device);
+  return make_job({a, b}, [=] { return Arrays{matmul(a, b)}; });
+}
+
+Job convolving(Device device) {
+  const Array x = noise(feature_maps(batch_for(device) / 2, 56), device);
+  const Array weight = noise({64, 64, 3, 3}, device);
+  return make_job({x, weight}, [=] { return Arrays{conv2d(x, weight, {.padding = 1})}; });
+}
+
+Job drawing(Device device) {
+  Job job = make_job({zeros({}, float32, device)}, [=] { return Arrays{long_vector(device)}; });
+  job.input = describe(long_vector(device));
+  return job;
 }
 
 Job finding_features(const std::filesystem::path& photo, Device device) {
@@ -189,8 +220,20 @@ std::vector<Workload> workloads(const std::filesystem::path& photo) {
        [](Device on) { return sampling_backward(video_frames(on), on); }},
       {"affine_grid", grid_making},
       {"gaussian_blur", blurring},
-      {"transpose", transposing},
-      {"cast_to_float16", casting},
+      {"expression", fusing},
+      {"normalise_uint8", normalising},
+      applying("cast_to_float16", long_vector, [](const Array& x) { return astype(x, float16); }),
+      applying("sum", long_vector, [](const Array& x) { return sum(x); }),
+      applying("column_sums", large_matrix, [](const Array& x) { return sum(x, {.axis = 0}); }),
+      applying("row_argmax", large_matrix, [](const Array& x) { return argmax(x, {.axis = 1}); }),
+      applying("cumulative_sum", long_vector, [](const Array& x) { return cumulative_sum(x); }),
+      applying("sort", long_vector, [](const Array& x) { return sort(x); }),
+      applying("transpose", large_matrix,
+               [](const Array& x) { return ascontiguousarray(matrix_transpose(x)); }),
+      {"take_rows", taking_rows},
+      {"matmul", multiplying},
+      {"conv2d", convolving},
+      {"random_uniform", drawing},
       {"sift", [=](Device on) { return finding_features(photo, on); }},
   };
 }

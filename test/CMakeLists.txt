@@ -47,9 +47,11 @@ add_executable(tercet_tests
   create.cpp
   device.cpp
   elementwise.cpp
+  examples.cpp
   expression.cpp
   fork.cpp
   index.cpp
+  kernel_cache.cpp
   matmul.cpp
   memory.cpp
   pool.cpp
@@ -71,6 +73,8 @@ add_executable(tercet_tests
   view.cpp)
 target_link_libraries(tercet_tests PRIVATE tercet_test_support)
 tercet_precompile(tercet_tests ${common_headers})
+add_dependencies(tercet_tests
+  tercet_example_corners tercet_example_kmeans tercet_example_regression)
 
 add_executable(tercet_large_tests large.cpp)
 target_link_libraries(tercet_large_tests PRIVATE tercet_test_support)
@@ -96,6 +100,7 @@ set(small_group_tests
   Cast.ConvertsEveryLength
   Conv2d.MatchesReferenceOnDepthwiseLayers
   Copy.TransposesCroppedAndFlippedViews
+  Expression.CoversEveryLength
   GaussianBlur.MatchesReferenceOnLargeImages
   GridSample.MatchesReferenceOnLargeWarps
   GridSampleBackward.MatchesReferenceUnderStrongScaling
@@ -109,6 +114,7 @@ set(small_group_tests
   Scan.MatchesReferenceOnEveryKindOfShape
   Sift.AgreesWithTheCpu
   Sift.HasTheSameBitsAsOnTheCpu
+  Subscripting.TheLastOfManyWritesToOnePlaceWins
   TopK.MatchesReferenceForEveryK
   Unwrap.MatchesReferenceOnLargeImagesAndWindows
   Vecdot.CountsPastTheLastWholeFloat32)
@@ -125,3 +131,6 @@ add_subdirectory(c)
 add_subdirectory(cli)
 add_subdirectory(install)
 add_subdirectory(io)
+if(TERCET_BUILDS_CUDA)
+  add_subdirectory(nvrtc)
+endif()

@@ -5,9 +5,6 @@
 
 #include "reference/window.hpp"
 #include "support/device_test.hpp"
-#include "tercet/matmul.hpp"
-#include "tercet/reduce.hpp"
-#include "tercet/scan.hpp"
 
 namespace tercet::test {
 namespace {
@@ -150,6 +147,22 @@ TEST_P(LargeSum, CountsBytesPast32Bits) {
 // Added one after another, they would stop at 2^24.
 TEST_P(LargeSum, CountsABillionFloats) {
   EXPECT_TRUE(equal(sum(ones_of(float32, 1'000'000'000)), {{}, float32, {1e9}}));
+}
+
+TEST_P(Large, Expression) {
+  const Array row = upload(Tensor::counting({2933}, int32).as(uint8));
+  expect_same_as_on_single_images([](const Array& x) { return x * 3; });
+  expect_same_as_on_single_images([&](const Array& x) { return flip(x, 2) + row; });
+}
+
+TEST_P(Large, GatherAndScatter) {
+  const Array order = upload(random.choices({64}, int64, {0, 5, 63, -2}));
+  expect_same_as_on_single_images([&](const Array& x) { return take(x, order, {.axis = 1}); });
+
+  const Array last = upload({{2}, int64, {-1, 1}});
+  batch.set({last, 63, 63, last}, upload({{2}, uint8, {11, 22}}));
+  EXPECT_EQ((batch[{189, 63, 63, 2932}].item<int>()), 11);
+  EXPECT_TRUE(equal(batch[{last, 63, 63, last}], {{2}, uint8, {11, 22}}));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "ops/fold.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "core/fail.hpp"
 #include "ops/copy.hpp"
@@ -49,7 +48,8 @@ DType accumulated_dtype(DType element, std::optional<DType> dtype) {
     if (is(element, kFloating)) return element;
     return is(element, kUnsigned) ? DType::uint64 : DType::int64;
   }
-  if (*dtype == DType::bool_) fail(Fault::type, "dtype must be integer, float or complex, not bool");
+  if (*dtype == DType::bool_)
+    fail(Fault::type, "dtype must be integer, float or complex, not bool");
   if (is(element, kComplex) && !is(*dtype, kComplex)) {
     fail(Fault::type, "dtype must be complex for {} input, not {}", element, *dtype);
   }
@@ -65,13 +65,6 @@ Array terms_for(const Array& x, DType dtype) {
 
 DType computed_dtype(const Array& terms, DType dtype) {
   return is(terms.dtype(), kComplex) ? dtype : part_of(dtype);
-}
-
-Array constant(const Dims& shape, const Scalar& value, DType dtype, Device& device) {
-  const ElementBytes bytes = value.as(dtype);
-  const Array one =
-      from_host(std::as_bytes(std::span(bytes)).first(size_of(dtype)), {}, dtype, device);
-  return contiguous(one.with_layout(one.layout().broadcast(shape)));
 }
 
 }  // namespace tercet::impl

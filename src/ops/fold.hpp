@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "core/array.hpp"
-#include "ops/scalar.hpp"
 
 namespace tercet::impl {
 
@@ -38,8 +37,5 @@ Array terms_for(const Array& x, DType dtype);
 
 // What kernels compute on the way to that dtype: real terms stay real until the end.
 DType computed_dtype(const Array& terms, DType dtype);
-
-// The result of folding nothing.
-Array constant(const Dims& shape, const Scalar& value, DType dtype, Device& device);
 
 }  // namespace tercet::impl

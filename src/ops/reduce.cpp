@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
+#include "ops/create.hpp"
 #include "ops/fold.hpp"
 #include "ops/promotion.hpp"
 #include "ops/reduce_axes.hpp"
@@ -33,7 +34,7 @@ class Reduction {
   std::int64_t count() const { return reduced_count(x_.shape(), axes_); }
 
   Array filled(const Scalar& value, DType dtype) const {
-    return constant(shape_, value, dtype, x_.device());
+    return full(shape_, value, dtype, x_.device());
   }
 
   // For an x that is not empty. body(dense, axes) returns what fold_axes does.
@@ -84,7 +85,8 @@ Array sample_for_centers(const Array& x, const AxisSet& axes) {
 
 Array spread(const Array& x, const ReducedAxes& over, double correction, int finish) {
   const Reduction reduction(x, over);
-  if (!std::isfinite(correction)) fail(Fault::value, "correction must be finite, not {}", correction);
+  if (!std::isfinite(correction))
+    fail(Fault::value, "correction must be finite, not {}", correction);
   const DType floating = floating_for(x.dtype()), dtype = part_of(floating);
   const Fold fold{.state = complex_for(floating),
                   .term = kTermDeviation,

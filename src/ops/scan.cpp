@@ -4,6 +4,7 @@
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/copy.hpp"
+#include "ops/create.hpp"
 #include "ops/fold.hpp"
 
 namespace tercet::impl {
@@ -22,7 +23,7 @@ Array scan(const Array& given, std::optional<std::int64_t> given_axis, std::opti
     return shape;
   };
   if (x.is_empty()) {
-    return constant(lengthened(x.shape(), axis), is_product ? 1 : 0, dtype, x.device());
+    return full(lengthened(x.shape(), axis), is_product ? 1 : 0, dtype, x.device());
   }
 
   const MemoryOrder order(x);

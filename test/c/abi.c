@@ -165,6 +165,35 @@ static void refuses_wrong_struct_sizes(const tercet_array* image) {
   CHECK(out == NULL && info.shape == NULL);
 }
 
+static void computes_with_scalars_and_subscripts(void) {
+  const tercet_scalar one = {.dtype = TERCET_INT64, .integer = 1};
+  const tercet_scalar five = {.dtype = TERCET_INT64, .integer = 5};
+  const tercet_subscript odd = {
+      .kind = TERCET_SUBSCRIPT_SLICE, .start = TERCET_NONE, .stop = TERCET_NONE, .step = 2};
+  const tercet_subscript unknown = {.kind = 5};
+  tercet_array *x = NULL, *factor = NULL, *product = NULL, *total = NULL, *out = NULL;
+  int64_t value = 0;
+  CHECK_OK(tercet_arange(one, five, one, TERCET_INT16, NULL, &x));
+  CHECK_OK(tercet_wrap_scalar(five, &factor));
+  CHECK_OK(tercet_multiply(factor, x, &product));
+  CHECK_OK(tercet_set_item(&product, &odd, 1, factor));
+  CHECK_OK(tercet_sum(product, NULL, &total));
+  CHECK_OK(tercet_to_host(total, &value, sizeof value));
+  CHECK(value == 5 + 10 + 5 + 20);
+
+  CHECK_FAILS(VALUE, "5 is not a kind of subscript", tercet_get_item(x, &unknown, 1, &out));
+  CHECK_FAILS(VALUE, "subscripts is null", tercet_get_item(x, NULL, 1, &out));
+  CHECK_FAILS(VALUE, "the number of arrays is -1", tercet_eval(NULL, -1));
+  CHECK_FAILS(VALUE, "count is 3, but the axis has extent 4", tercet_unstack(x, 0, 3, &out));
+  CHECK_FAILS(TYPE, "scalar.dtype must be",
+              tercet_wrap_scalar((tercet_scalar){.dtype = TERCET_INT8}, &out));
+  CHECK(out == NULL);
+  tercet_array_release(x);
+  tercet_array_release(factor);
+  tercet_array_release(product);
+  tercet_array_release(total);
+}
+
 int main(void) {
   CHECK(strcmp(tercet_last_error(), "") == 0);
   tercet_array* image = make_image();
@@ -172,6 +201,7 @@ int main(void) {
   unwraps_with_defaults(image);
   counts_references();
   keeps_a_field_after_its_features(image);
+  computes_with_scalars_and_subscripts();
   refuses_null(image);
   refuses_unknown_numbers(image);
   refuses_wrong_struct_sizes(image);
