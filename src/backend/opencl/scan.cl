@@ -87,7 +87,7 @@ KERNEL scan_tiles(global const Word* x, long x_offset, IN(State, carries), globa
               staged[bank_spread(column + row * columns)]);
       }
     }
-    SYNC();
+    // The barriers of the next total_above guard `staged`. One here would crash PoCL 5.
   }
 }
 
