@@ -104,13 +104,19 @@ HWY_INLINE void transpose_square(const Word* from, std::int64_t from_pitch, Word
 template <class Word>
 void transpose_words(const View& source, const View& target) {
   constexpr std::int64_t kTile = sizeof(Word) <= 4 ? 64 : 32;
-  constexpr std::int64_t kSide = kSquare<Word>;
+  constexpr std::int64_t kSide = kSquare<Word>, kCacheLine = 64;
   const std::int64_t from_pitch = source.strides[-1], to_pitch = target.strides[-2];
   for_each_block<Word>(source, target, kTile, kTile, [=](Block<Word> block) {
     alignas(64) std::array<Word, kTile * kTile> tile;
     const std::int64_t whole_rows = block.rows / kSide * kSide;
     const std::int64_t whole_columns = block.columns / kSide * kSide;
     for (std::int64_t column = 0; column < whole_columns; column += kSide) {
+      // The processor does not foresee so many short rows, and each store would wait for its line.
+      for (std::int64_t row = column; row < std::min(column + kSide, block.rows); ++row) {
+        for (std::int64_t at = 0; at < block.columns; at += kCacheLine / sizeof(Word)) {
+          __builtin_prefetch(block.to + row * to_pitch + at, 0, 2);
+        }
+      }
       for (std::int64_t row = 0; row < whole_rows; row += kSide) {
         transpose_square(block.from + column * from_pitch + row, from_pitch,
                          &tile[row * kTile + column], kTile);

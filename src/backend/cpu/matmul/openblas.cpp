@@ -139,6 +139,11 @@ bool multiply_with_openblas(const MatrixProduct& product, bool has_wide_vectors)
   auto& blas = instance<OpenBlas>();
   if (has_wide_vectors && blas.has_fallen_back()) return false;
 
+  // A build with threads of its own has to win the cores from ours, which only long calls repay.
+  constexpr std::int64_t kLongCall = std::int64_t{1} << 32;
+  const bool is_long = product.rows * product.columns >= kLongCall / product.depth;
+  if (has_wide_vectors && !blas.follows_openmp() && !is_long) return false;
+
   const Block size = choose_block(product, blas.follows_openmp() ? thread_count() : 1);
   const std::int64_t down = divide_up(product.rows, size.rows);
   const std::int64_t across = divide_up(product.columns, size.columns);
