@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include "backend/common/encoding.hpp"
@@ -40,6 +41,16 @@ HWY_INLINE To convert_element(From value) {
   return result;
 }
 
+// The portable rule from a float to an integer, in a form that vectorises.
+template <class From, class To>
+HWY_INLINE To saturate(From value) {
+  constexpr To kLowest = std::numeric_limits<To>::min(), kHighest = std::numeric_limits<To>::max();
+  constexpr From kLimit = 2 * static_cast<From>(kHighest / 2 + 1);
+  const From raised = value < From{kLowest} ? From{kLowest} : value;
+  const auto truncated = static_cast<To>(raised < kLimit ? raised : 0);
+  return value >= kLimit ? kHighest : truncated;
+}
+
 template <class From, class To>
 void convert_run(const void* source, void* target, int count) {
   const auto* HWY_RESTRICT from = static_cast<const From*>(source);
@@ -51,6 +62,8 @@ void convert_run(const void* source, void* target, int count) {
     });
   } else if constexpr (std::is_integral_v<From> && std::is_arithmetic_v<To>) {
     for (int i = 0; i < count; ++i) to[i] = static_cast<To>(from[i]);
+  } else if constexpr (std::is_floating_point_v<From> && is(kDTypeOf<To>, kInteger)) {
+    for (int i = 0; i < count; ++i) to[i] = saturate<From, To>(from[i]);
   } else {
     for (int i = 0; i < count; ++i) to[i] = convert_element<From, To>(from[i]);
   }
