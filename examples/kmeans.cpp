@@ -9,7 +9,7 @@
 namespace tc = tercet;
 
 // For each of [N, 3] pixels, which of [K, 3] centres is nearest.
-tc::Array nearest(const tc::Array& pixels, const tc::Array& centres) {
+static tc::Array nearest(const tc::Array& pixels, const tc::Array& centres) {
   // |p - c|^2, less the |p|^2 that all centres share.
   const tc::Array distances =
       tc::vecdot(centres, centres) - 2 * tc::matmul(pixels, tc::matrix_transpose(centres));

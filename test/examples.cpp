@@ -20,6 +20,7 @@ class Examples : public DeviceTest {
     setenv("EXAMPLE_FOLDER", folder.path().c_str(), 1);
     const std::string command = R"(cd "$EXAMPLE_FOLDER" && TERCET_DEVICE=)" + device().id() +
                                 R"( "$EXAMPLE" )" + arguments + " >printed";
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is this test's own.
     EXPECT_EQ(std::system(command.c_str()), 0) << name;
     return folder.read("printed");
   }

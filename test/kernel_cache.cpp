@@ -60,7 +60,7 @@ TERCET_DEVICE_SUITE(KernelCache);
 
 TEST_P(KernelCache, ComputesAnExpression) {
   const char* setting = std::getenv("TERCET_TEST_LENGTH");
-  const int length = setting != nullptr ? std::atoi(setting) : 5;
+  const int length = setting != nullptr ? std::stoi(setting) : 5;
   const Array x = upload(Tensor::filled({length}, float32, 2));
   EXPECT_TRUE(equal(x * length, Tensor::filled({length}, float32, 2 * length)));
 }

@@ -29,14 +29,14 @@ Array join(std::span<const Array> arrays, int axis) {
   Dims shape = first.shape();
   shape[axis] = 0;
   DType dtype = first.dtype();
-  for (const Array& array : arrays) {
-    if (array.rank() != first.rank() || array.shape().without(axis) != shape.without(axis)) {
+  for (const Array& other : arrays) {
+    if (other.rank() != first.rank() || other.shape().without(axis) != shape.without(axis)) {
       fail(Fault::value, "the shapes {} and {} may differ only on axis {}", first.shape(),
-           array.shape(), axis);
+           other.shape(), axis);
     }
-    check_same_device("the first array", first, "another", array);
-    shape[axis] = checked_sum(shape[axis], array.shape()[axis]);
-    dtype = promote(dtype, array.dtype());
+    check_same_device("the first array", first, "another", other);
+    shape[axis] = checked_sum(shape[axis], other.shape()[axis]);
+    dtype = promote(dtype, other.dtype());
   }
   if (arrays.size() == 1) return first;
   Array result(shape, dtype, first.device());

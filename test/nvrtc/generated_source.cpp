@@ -2,6 +2,8 @@
 // the one test that reaches inside the library.
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include <vector>
 
 #include "backend/common/expression.hpp"
@@ -22,8 +24,8 @@ std::vector<Step> leaves(DType dtype) {
 
 // With every step as an output, so that the compiler can drop none.
 std::string source_of(const std::vector<Step>& steps, const Variant& variant) {
-  std::vector<StepNumber> results;
-  for (std::size_t at = 0; at < steps.size(); ++at) results.push_back(at);
+  std::vector<StepNumber> results(steps.size());
+  std::iota(results.begin(), results.end(), 0);
   return expression_source(*lower(steps, results), variant);
 }
 
@@ -56,6 +58,7 @@ TEST(GeneratedCuda, EveryFunctionAndCastCompilesForEveryDType) {
 TEST(GeneratedCuda, EveryWayToLoadCompiles) {
   const std::vector ways{Access::dense, Access::row, Access::one, Access::each};
   std::vector<Step> steps;
+  steps.reserve(ways.size());
   for (std::size_t input = 0; input < ways.size(); ++input) {
     steps.push_back({.kind = Step::Kind::input,
                      .operands = {static_cast<StepNumber>(input)},
