@@ -8,13 +8,17 @@
 
 namespace tc = tercet;
 
+namespace {
+
 // For each of [N, 3] pixels, which of [K, 3] centres is nearest.
-static tc::Array nearest(const tc::Array& pixels, const tc::Array& centres) {
+tc::Array nearest(const tc::Array& pixels, const tc::Array& centres) {
   // |p - c|^2, less the |p|^2 that all centres share.
   const tc::Array distances =
       tc::vecdot(centres, centres) - 2 * tc::matmul(pixels, tc::matrix_transpose(centres));
   return tc::argmin(distances, {.axis = 1});
 }
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   if (argc < 3) {

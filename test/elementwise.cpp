@@ -93,8 +93,9 @@ Operands operands_for(DType dtype, Random& random) {
     operands.a.set(at, specials[at / count], specials[at % count]);
     operands.b.set(at, specials[at % count], specials[(at * 7 + at / count) % count]);
   }
+  const double wide_limit = is_complex(dtype) ? 4 : 40;
   for (Index at = pairs + kEach; at < operands.a.size() && dtype != bool_; ++at) {
-    const double limit = at < pairs + 2 * kEach ? 1.1 : (is_complex(dtype) ? 4 : 40);
+    const double limit = at < pairs + 2 * kEach ? 1.1 : wide_limit;
     for (Tensor* tensor : {&operands.a, &operands.b}) {
       tensor->set(at, random.real(-limit, limit), random.real(-limit, limit));
     }
@@ -263,8 +264,8 @@ TEST_P(Elementwise, WhereSelectsFromEveryDType) {
   std::vector<Tensor> expected;
   for (const DType dtype : supported(kAllDTypes)) {
     const Tensor both = random.bits({2, 7}, dtype);
-    std::vector<Index> sources;
-    for (Index at = 0; at < 35; ++at) sources.push_back(at % 7 + (condition[at / 7] != 0 ? 0 : 7));
+    std::vector<Index> sources(35);
+    for (Index at = 0; at < 35; ++at) sources[at] = at % 7 + (condition[at / 7] != 0 ? 0 : 7);
     expected.push_back(both.gather({5, 7}, sources));
     results.push_back(where(upload(condition), upload(both)[0], upload(both)[1]));
   }

@@ -142,6 +142,7 @@ std::vector<Array> meshgrid(std::span<const Array> vectors, bool is_cartesian) {
   const bool swaps = is_cartesian && shape.rank() >= 2;
   if (swaps) std::swap(shape[0], shape[1]);
   std::vector<Array> grids;
+  grids.reserve(shape.rank());
   for (int at = 0; at < shape.rank(); ++at) {
     grids.push_back(
         broadcast_to(along(vectors[at], swaps && at < 2 ? 1 - at : at, shape.rank()), shape));

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
-
 #include <vector>
 
 #include "backend/common/expression.hpp"

@@ -44,13 +44,14 @@ Access choose_access(const View& view, int lanes, bool is_memory_an_address) {
 
 bool fits_32_bits(const Evaluation& work) {
   constexpr std::int64_t kLimit = std::numeric_limits<std::int32_t>::max();
-  return work.shape.product() <= kLimit && std::ranges::all_of(work.inputs, [](const View& view) {
-           std::int64_t reach = 0;
-           for (int axis = 0; axis < view.shape.rank(); ++axis) {
-             reach += std::abs(view.strides[axis]) * (view.shape[axis] - 1);
-           }
-           return reach <= kLimit;
-         });
+  if (work.shape.product() > kLimit) return false;
+  return std::ranges::all_of(work.inputs, [](const View& view) {
+    std::int64_t reach = 0;
+    for (int axis = 0; axis < view.shape.rank(); ++axis) {
+      reach += std::abs(view.strides[axis]) * (view.shape[axis] - 1);
+    }
+    return reach <= kLimit;
+  });
 }
 
 std::vector<std::uint64_t> write_arguments(const Evaluation& work) {
