@@ -1,6 +1,7 @@
 #include "tercet/reduce.hpp"
 
 #include <array>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -133,6 +134,50 @@ TEST_P(Reduce, FloatsRoundOnce) {
   EXPECT_TRUE(equal(mean(large), {{}, float16, {60000}}));
 }
 
+TEST_P(Reduce, ProductsDoNotOverflowOnTheWay) {
+  EXPECT_TRUE(equal(prod(upload(Tensor::counting({60}, float32))), {{}, float32, {0}}));
+  for (const DType dtype : supported(kFloatDTypes)) {
+    check_fold(Tensor::counting({1000}, dtype), {0}, multiply, dtype);
+    for (const Shape& shape : {Shape{1, 10000, 1}, Shape{1, 70000, 1}, Shape{2, 2100, 17}}) {
+      Tensor alternating(shape, dtype), halves(shape, dtype);
+      for (Index at = 0; at < product(shape); ++at) {
+        const Index row = at / shape[2] % shape[1];
+        alternating.set(at, row % 2 == 0 ? 2 : 0.5);
+        halves.set(at, row < shape[1] / 2 ? 0x1p-12 : -0x1p12);
+      }
+      for (const Tensor& x : {alternating, halves}) {
+        EXPECT_TRUE(equal(prod(upload(x), {1}), Tensor::filled({shape[0], shape[2]}, dtype, 1)))
+            << describe(x, {1});
+      }
+    }
+  }
+}
+
+// Unless they are renormalised, the mantissas alone overflow. Each multiplication rounds once.
+TEST_P(Reduce, ProductsKeepTheirMantissasInRange) {
+  const Tensor x = Tensor::filled({20000}, float32, 0.9999F);
+  const Tensor expected = reference::fold(x, {0}, multiply, float64);
+  EXPECT_TRUE(close(prod(upload(x)), float32, expected, 20000 * working_epsilon(float32) * 0.14));
+}
+
+TEST_P(Reduce, ProductsReachBothEndsOfTheRange) {
+  for (const DType dtype : supported(std::array{float32, float64})) {
+    const Number tiny = std::ldexp(1.0L, dtype == float32 ? -149 : -1074);
+    const Number huge = std::ldexp(1.0L, dtype == float32 ? 127 : 1023);
+    const Tensor x = random.choices(
+        {4000, 3}, dtype, {tiny, -3 * tiny, huge, -1.5 * huge, 0.5, 3, 0, -0.0, kInfinity, kNaN});
+    check_fold(x, {1}, multiply, dtype);
+  }
+}
+
+TEST_P(Reduce, ProductsConvertElementsToTheDtypeFirst) {
+  for (const DType element : supported(std::array{int8, int64, float16, float32, float64})) {
+    for (const DType dtype : supported(std::array{float16, float32, float64})) {
+      check_fold(random.choices({20, 5}, element, {-1, 2, 3}), {1}, multiply, dtype);
+    }
+  }
+}
+
 TEST_P(Reduce, ConvertsElementsToTheDtypeFirst) {
   const Tensor x = random.choices({3, 40}, float32, {-2.5, 0.75, 2049});
   for (const DType dtype : supported(std::array{int32, float16, float64, complex64})) {
@@ -191,6 +236,36 @@ TEST_P(Reduce, VarianceIsStableUnderALargeMean) {
   Tensor step = Tensor::filled({1 << 17}, float32, 1e6);
   for (Index at = 0; at < 1 << 14; ++at) step.set(at, 1e6 + 1);
   check_variance(step, {0}, float32, 1);
+}
+
+TEST_P(Reduce, VarianceOfEqualElementsIsZero) {
+  for (const DType dtype : supported(std::array{float32, float64, complex64})) {
+    const DType real = dtype == float64 ? float64 : float32;
+    for (const Number value : {0.1L, 1e27L, 1e30L, -highest(real)}) {
+      for (const Index length : {3, 1000, 70001}) {
+        Tensor x({length}, dtype);
+        for (Index at = 0; at < length; ++at) x.set(at, value, is_complex(dtype) ? -value : 0);
+        EXPECT_TRUE(equal(var(upload(x)), {{}, real, {0}})) << describe(x, {0}) << ' ' << value;
+        EXPECT_TRUE(equal(std(upload(x)), {{}, real, {0}})) << describe(x, {0}) << ' ' << value;
+      }
+    }
+  }
+}
+
+TEST_P(Reduce, VarianceOverflowsToInfinity) {
+  for (const DType dtype : supported(std::array{float32, float64, complex64})) {
+    const DType real = dtype == float64 ? float64 : float32;
+    for (const Number value : {highest(real) / 1e8, highest(real)}) {
+      for (const Index length : {3, 1000, 70001}) {
+        Tensor x = random.choices({length}, dtype, {value, -value, value / 3});
+        x.set(0, value);
+        x.set(1, -value);
+        EXPECT_TRUE(equal(var(upload(x)), {{}, real, {kInfinity}})) << describe(x, {0});
+        x.set(length - 1, kInfinity);
+        EXPECT_TRUE(equal(var(upload(x)), {{}, real, {kNaN}})) << describe(x, {0});
+      }
+    }
+  }
 }
 
 TEST_P(Reduce, FindsExtremesOfEveryDtype) {
@@ -301,7 +376,8 @@ TEST_P(Reduce, RefusesBadArguments) {
   EXPECT_ERROR(index, "sum: axis 2 is out of range for 2 dimensions", sum(x, {.axis = 2}));
   EXPECT_ERROR(value, "axis 1 is given twice", mean(x, {.axis = {1, -1}}));
   EXPECT_ERROR(type, "dtype must be complex for complex64 input", sum(x, {.dtype = float32}));
-  EXPECT_ERROR(type, "dtype must be integer, float or complex, not bool", prod(x, {.dtype = bool_}));
+  EXPECT_ERROR(type, "dtype must be integer, float or complex, not bool",
+               prod(x, {.dtype = bool_}));
   EXPECT_ERROR(type, "min: x must have a bool, integer or float dtype, not complex64", min(x));
   EXPECT_ERROR(type, "argmax: x must have", argmax(x));
   EXPECT_ERROR(value, "std: correction must be finite, not nan", std(x, {.correction = kNaN}));

@@ -76,6 +76,30 @@ TEST_P(Scan, FloatsRoundOnce) {
   }
 }
 
+TEST_P(Scan, ProductsDoNotOverflowOnTheWay) {
+  for (const DType dtype : supported(kFloatDTypes)) {
+    check(Tensor::counting({5000}, dtype), 0, multiply, dtype);
+    for (const Shape& shape : {Shape{1, 10000, 1}, Shape{2, 600, 35}, Shape{1, 10, 2051}}) {
+      // The prefixes of the second leave the dtype's range, and come back.
+      Tensor alternating(shape, dtype), halves(shape, dtype);
+      for (Index at = 0; at < product(shape); ++at) {
+        const Index row = at / shape[2] % shape[1];
+        alternating.set(at, row % 2 == 0 ? 2 : 0.5);
+        halves.set(at, (row < shape[1] / 2) == (at % shape[2] % 2 == 0) ? -2 : 0.5);
+      }
+      check(alternating, 1, multiply, dtype);
+      check(halves, 1, multiply, dtype);
+    }
+  }
+}
+
+// The totals of the chunks need several chunks themselves.
+TEST_P(Scan, ProductsCarryTheirExponentsAcrossChunks) {
+  Tensor x({1, 17000, 32}, float32);
+  for (Index at = 0; at < x.size(); ++at) x.set(at, at / 32 % 600 < 300 ? 2 : 0.5);
+  check(x, 1, multiply, float32);
+}
+
 TEST_P(Scan, ScansComplexNumbers) {
   for (const DType dtype : supported(std::array{complex64, complex128})) {
     for (const Shape& shape : {Shape{2, 4500, 1}, Shape{40, 3, 1}, Shape{1, 300, 37}}) {

@@ -14,6 +14,7 @@ struct Fold {
   DType state;
   int term = kTermValue;
   bool is_product = false;
+  bool is_scaled = false;  // A product whose pairs are a mantissa and an exponent.
   bool is_minimum = false;
 
   int finish = kFinishAsIs;
@@ -43,10 +44,21 @@ struct Fold {
   }
 };
 
-// The state of a sum or product that has this dtype.
+// The state of a sum that has this dtype.
 constexpr DType state_for(DType dtype) {
   if (is(dtype, kComplex)) return dtype;
   return is(dtype, kReal) ? real_for(dtype) : DType::uint64;
+}
+
+// A real product is scaled, or one group of its terms could overflow while another is 0.
+constexpr Fold sum_or_product(DType dtype, bool is_product) {
+  if (!is_product || !is(dtype, kReal))
+    return {.state = state_for(dtype), .is_product = is_product};
+  return {.state = complex_for(dtype),
+          .term = kTermFactor,
+          .is_product = true,
+          .is_scaled = true,
+          .finish = kFinishProduct};
 }
 
 }  // namespace tercet::impl

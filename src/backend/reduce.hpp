@@ -16,7 +16,7 @@ struct ReduceKernels : Interface {
   virtual std::int64_t chunk_for(Launch& launch, const View& x, const Fold& fold) const = 0;
 
   // The results are [outer, chunks, inner]. The terms that need centers get [outer, inner] of them:
-  // means in the state's precision, or elements to match.
+  // numbers in the state's precision, or elements to match.
   virtual void fold_chunks(Launch& launch, const View& x, const std::optional<View>& centers,
                            const View& results, const Fold& fold, std::int64_t chunk) const = 0;
 };

@@ -8,7 +8,7 @@
 
 namespace tercet::impl {
 
-// x is [outer, length, inner], and its runs lie along the middle axis. The terms are its values.
+// x is [outer, length, inner], and its runs lie along the middle axis. The terms need no centers.
 struct ScanKernels : Interface {
   virtual ~ScanKernels() = default;
 

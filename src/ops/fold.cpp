@@ -56,8 +56,14 @@ DType accumulated_dtype(DType element, std::optional<DType> dtype) {
   return *dtype;
 }
 
-Array terms_for(const Array& x, DType dtype) {
+Array terms_for(const Array& x, DType dtype, bool is_product) {
   const DType element = x.dtype();
+  if (is_product && is(dtype, kFloating) && !is(element, kComplex)) {
+    // To keep their kernels few, scaled products read only floats of their own precision, or
+    // halves.
+    const bool is_read = is(element, kReal) && real_for(element) == part_of(dtype);
+    return is_read ? x : astype(x, part_of(dtype));
+  }
   const bool truncates = is(dtype, kInteger) && is(element, kReal);
   const bool rounds_to_half = is(dtype, kReal) && size_of(dtype) == 2 && size_of(element) > 1;
   return truncates || rounds_to_half || is(element, kComplex) ? astype(x, dtype) : x;

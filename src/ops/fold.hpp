@@ -33,7 +33,7 @@ DType accumulated_dtype(DType element, std::optional<DType> dtype);
 
 // The array whose terms give a sum or product of this dtype. Kernels convert most elements as they
 // read them, so it is seldom other than x. Its elements are complex only if x's are.
-Array terms_for(const Array& x, DType dtype);
+Array terms_for(const Array& x, DType dtype, bool is_product);
 
 // What kernels compute on the way to that dtype: real terms stay real until the end.
 DType computed_dtype(const Array& terms, DType dtype);

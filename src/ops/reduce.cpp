@@ -8,6 +8,7 @@
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
+#include "ops/elementwise.hpp"
 #include "ops/fold.hpp"
 #include "ops/promotion.hpp"
 #include "ops/reduce_axes.hpp"
@@ -58,10 +59,9 @@ Array accumulate(const Array& x, const ReducedAxes& over, std::optional<DType> w
   const DType dtype = accumulated_dtype(x.dtype(), wanted);
   if (x.is_empty()) return reduction.filled(is_product ? 1 : 0, dtype);
   return reduction.run([&](const Array& dense, const AxisSet& axes) {
-    const Array terms = terms_for(dense, dtype);
+    const Array terms = terms_for(dense, dtype, is_product);
     const DType computed = computed_dtype(terms, dtype);
-    const Fold fold{.state = state_for(computed), .is_product = is_product};
-    return astype(fold_axes(terms, axes, fold, computed), dtype);
+    return astype(fold_axes(terms, axes, sum_or_product(computed, is_product), computed), dtype);
   });
 }
 
@@ -83,6 +83,22 @@ Array sample_for_centers(const Array& x, const AxisSet& axes) {
   return x.with_layout(x.layout().sliced(slowest, 0, divide_up(x.shape()[slowest], kFraction), 1));
 }
 
+// Means, as each run's first element plus the mean offset from it. A plain mean may round or
+// overflow, and so miss the value of a constant run. If the offsets overflow, so will the squares.
+Array centers_of(const Array& x, const AxisSet& axes, DType dtype) {
+  Layout layout = x.layout();
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (axes[axis]) layout = layout.sliced(axis, 0, 1, 1);
+  }
+  const Array firsts = dense(x.with_layout(layout), dtype);
+  const Fold fold{.state = complex_for(dtype),
+                  .term = kTermOffset,
+                  .finish = kFinishOffset,
+                  .divisor = static_cast<double>(reduced_count(x.shape(), axes))};
+  const Array offsets = fold_axes(x, axes, fold, dtype, firsts);
+  return apply(Function::add, {firsts, offsets});
+}
+
 Array spread(const Array& x, const ReducedAxes& over, double correction, int finish) {
   const Reduction reduction(x, over);
   if (!std::isfinite(correction))
@@ -95,7 +111,7 @@ Array spread(const Array& x, const ReducedAxes& over, double correction, int fin
                   .divisor = static_cast<double>(reduction.count()) - correction};
   if (x.is_empty() || fold.divisor <= 0) return reduction.filled(kNaN, dtype);
   return reduction.run([&](const Array& dense, const AxisSet& axes) {
-    const Array centers = fold_means(sample_for_centers(dense, axes), axes, state_for(floating));
+    const Array centers = centers_of(sample_for_centers(dense, axes), axes, state_for(floating));
     return fold_axes(dense, axes, fold, dtype, centers);
   });
 }

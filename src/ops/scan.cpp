@@ -28,13 +28,12 @@ Array scan(const Array& given, std::optional<std::int64_t> given_axis, std::opti
 
   const MemoryOrder order(x);
   const int along = order.position_of(axis);
-  const Array terms = terms_for(order.array(), dtype);
+  const Array terms = terms_for(order.array(), dtype, is_product);
   const Array result(lengthened(terms.shape(), along), computed_dtype(terms, dtype), x.device());
   Call call(x.device());
-  scan_runs(call, call.kernels().reduce, call.kernels().scan,
-            call.read(as_runs(terms, along, along + 1)),
-            call.write(as_runs(result, along, along + 1)),
-            {.state = state_for(result.dtype()), .is_product = is_product});
+  scan_runs(
+      call, call.kernels().reduce, call.kernels().scan, call.read(as_runs(terms, along, along + 1)),
+      call.write(as_runs(result, along, along + 1)), sum_or_product(result.dtype(), is_product));
   return order.restore(astype(result, dtype));
 }
 

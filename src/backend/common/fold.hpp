@@ -45,6 +45,7 @@ inline FoldRule fold_rule(const Fold& fold, DType element, DType result) {
           .term = fold.term,
           .finish = fold.finish,
           .is_product = fold.is_product,
+          .is_scaled = fold.is_scaled,
           .encoding = encoding_of(element),
           .result_encoding = encoding_of(result),
           .result_size = static_cast<std::int32_t>(size_of(result))};

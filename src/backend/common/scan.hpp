@@ -19,8 +19,8 @@ inline void scan_runs(Launch& launch, const ReduceKernels& reduce, const ScanKer
     const Dims shape{x.shape[0], divide_up(x.shape[1], chunk), x.shape[2]};
     const View totals = launch.scratch(shape, fold.state);
     carries = launch.scratch(shape, fold.state);
-    reduce.fold_chunks(launch, x, std::nullopt, totals, fold, chunk);
-    scan_runs(launch, reduce, scan, totals, *carries, fold);
+    reduce.fold_chunks(launch, x, std::nullopt, totals, fold.to_totals(), chunk);
+    scan_runs(launch, reduce, scan, totals, *carries, fold.of_totals().to_totals());
   }
   scan.scan_chunks(launch, x, carries, results, fold);
 }

@@ -83,7 +83,7 @@ class FoldStages {
   template <class Word>
   void make_integer_terms(const Stretch& stretch, void* terms) const;
   template <class Real>
-  void make_moments(const Stretch& stretch, RealPair<Real>* HWY_RESTRICT terms) const;
+  void make_pairs(const Stretch& stretch, RealPair<Real>* HWY_RESTRICT terms) const;
   template <class Real>
   void write_reals(Real* states, std::int64_t first_result, int count) const;
   template <class Integer>
@@ -123,6 +123,19 @@ struct LaneComplexProduct {
     const Vector<T> by_real = hn::DupEven(a) * b;
     const Vector<T> by_imaginary = hn::DupOdd(a) * hn::Reverse2(Tag<T>(), b);
     return hn::OddEven(by_real + by_imaginary, by_real - by_imaginary);
+  }
+};
+
+// As combine_factors.
+template <class T>
+struct LaneScaledProduct {
+  using Lane = T;
+  static HWY_INLINE Vector<T> identity() { return hn::OddEven(splat(T{0}), splat(T{1})); }
+  static HWY_INLINE Vector<T> combine(Vector<T> a, Vector<T> b) {
+    const Vector<T> mantissas = a * b, exponents = a + b;
+    return hn::IfThenElse(hn::Abs(hn::DupEven(mantissas)) >= splat(T{2}),
+                          hn::OddEven(exponents + splat(T{1}), mantissas * splat(T{0.5})),
+                          hn::OddEven(exponents, mantissas));
   }
 };
 
@@ -197,9 +210,11 @@ void visit_arithmetic(const Fold& fold, const Body& body) {
   const auto visit = [&]<class T>(T /*lane*/) {
     if (!fold.is_product) return body.template operator()<LaneSum<T>>();
     if constexpr (std::is_floating_point_v<T>) {
-      if (is(fold.state, kComplex)) return body.template operator()<LaneComplexProduct<T>>();
+      if (fold.is_scaled) return body.template operator()<LaneScaledProduct<T>>();
+      body.template operator()<LaneComplexProduct<T>>();
+    } else {
+      body.template operator()<LaneProduct<T>>();
     }
-    body.template operator()<LaneProduct<T>>();
   };
   if (part_of(fold.state) == DType::float32) return visit(float{});
   if (part_of(fold.state) == DType::float64) return visit(double{});

@@ -105,9 +105,9 @@ void FoldStages::make_terms(const Stretch& stretch, void* terms) const {
     transfer(stretch_of(x_, stretch.first, stretch.count),
              buffer_view(terms, fold_.state, stretch.count));
   } else if (fold_.state == DType::complex64) {
-    make_moments(stretch, static_cast<RealPair<float>*>(terms));
+    make_pairs(stretch, static_cast<RealPair<float>*>(terms));
   } else {
-    make_moments(stretch, static_cast<RealPair<double>*>(terms));
+    make_pairs(stretch, static_cast<RealPair<double>*>(terms));
   }
 }
 
@@ -140,24 +140,31 @@ void FoldStages::make_integer_terms(const Stretch& stretch, void* terms) const {
 }
 
 template <class Real>
-void FoldStages::make_moments(const Stretch& stretch, RealPair<Real>* HWY_RESTRICT terms) const {
+void FoldStages::make_pairs(const Stretch& stretch, RealPair<Real>* HWY_RESTRICT terms) const {
   const std::int32_t* offsets = center_offsets_.data();
   if (is(x_.dtype, kComplex)) {
     const auto* values = x_.data<RealPair<Real>>() + stretch.first;
     const auto* centers = centers_.data<RealPair<Real>>() + stretch.first_center;
+    if (fold_.term == kTermOffset) {
+      return generate(terms, stretch.count,
+                      [=](int i) { return complex_offset(values[i], centers[offsets[i]]); });
+    }
     return generate(terms, stretch.count,
                     [=](int i) { return complex_moments(values[i], centers[offsets[i]]); });
   }
   FoldBuffer<Real, 1> values;
   transfer(stretch_of(x_, stretch.first, stretch.count),
            buffer_view(values.data(), kDTypeOf<Real>, stretch.count));
+  if (fold_.term == kTermFactor) {
+    return generate(terms, stretch.count, [&](int i) { return split_factor(values[i]); });
+  }
   const Real* centers = centers_.data<Real>() + stretch.first_center;
   if (plan_.inner == 1 && batch_ == 1) {
     return generate(terms, stretch.count,
-                    [&, center = *centers](int i) { return real_moments(values[i] - center); });
+                    [&, center = *centers](int i) { return real_moments(values[i], center); });
   }
   generate(terms, stretch.count,
-           [&](int i) { return real_moments(values[i] - centers[offsets[i]]); });
+           [&](int i) { return real_moments(values[i], centers[offsets[i]]); });
 }
 
 void FoldStages::write(void* states, std::int64_t first_result, int count) const {
@@ -174,16 +181,24 @@ template <class Real>
 void FoldStages::write_reals(Real* states, std::int64_t first_result, int count) const {
   const FoldRule rule = rule_;
   const View results = stretch_of(results_, first_result, count);
-  if (finishes_spread(rule)) {
-    FoldBuffer<Real, 1> spreads;
-    generate(spreads.data(), count, [=](int i) {
-      return finish_spread(rule, RealPair<Real>{states[2 * i], states[2 * i + 1]});
-    });
-    return transfer(buffer_view(spreads.data(), kDTypeOf<Real>, count), results);
+  FoldBuffer<Real, 2> reals;  // A scan writes up to three blocks of pairs.
+  const auto pair = [=](int i) { return RealPair<Real>{states[2 * i], states[2 * i + 1]}; };
+  const auto write_each = [&](const auto& make) {
+    generate(reals.data(), count, make);
+    transfer(buffer_view(reals.data(), kDTypeOf<Real>, count), results);
+  };
+  if (finishes_spread(rule)) return write_each([=](int i) { return finish_spread(rule, pair(i)); });
+  if (rule.finish == kFinishProduct) {
+    return write_each([=](int i) { return finish_product(pair(i)); });
   }
+  if (rule.finish == kFinishOffset && !is(results.dtype, kComplex)) {
+    return write_each([=](int i) { return finish_offset(rule, pair(i).first); });
+  }
+  Real* const end = states + count * lanes_in(fold_.state);
   if (rule.finish == kFinishMean) {
-    std::transform(states, states + count * lanes_in(fold_.state), states,
-                   [=](Real sum) { return divided(rule, sum); });
+    std::transform(states, end, states, [=](Real sum) { return divided(rule, sum); });
+  } else if (rule.finish == kFinishOffset) {
+    std::transform(states, end, states, [=](Real sum) { return finish_offset(rule, sum); });
   }
   transfer(buffer_view(states, fold_.state, count), results);
 }

@@ -39,13 +39,11 @@ struct Integers : Folding<Word, std::uint64_t> {
 
 template <class Word, class Real>
 struct Reals : Folding<Word, Real> {
-  __device__ static Real identity(const FoldRule& rule) { return rule.is_product ? 1.f : -0.f; }
+  __device__ static Real identity(const FoldRule&) { return -0.f; }
   __device__ static Real term(const FoldRule& rule, Word word, Real, std::int64_t) {
     return deviation_of(rule, word, sizeof word, Real{});
   }
-  __device__ static Real combine(const FoldRule& rule, Real a, Real b) {
-    return combine_reals(rule, a, b);
-  }
+  __device__ static Real combine(const FoldRule&, Real a, Real b) { return a + b; }
   __device__ static void store(const FoldRule& rule, void* results, std::int64_t at, Real state) {
     store_rounded(rule, results, at, finish_real(rule, state));
   }
@@ -61,17 +59,18 @@ struct Pairs : Folding<Word, RealPair<Real>> {
     return rule.is_product ? State{1.f, 0.f} : State{-0.f, -0.f};
   }
   __device__ static State center_at(const FoldRule& rule, const void* centers, std::int64_t at) {
+    if (!has_centered_terms(rule)) return {};
     if constexpr (kHasComplexElements) {
-      return rule.term == kTermDeviation ? static_cast<const State*>(centers)[at] : State{};
+      return static_cast<const State*>(centers)[at];
     } else {
       return {static_cast<const Real*>(centers)[at], 0};
     }
   }
   __device__ static State term(const FoldRule& rule, Word word, State center, std::int64_t) {
     if constexpr (kHasComplexElements) {
-      return rule.term == kTermDeviation ? complex_moments(word, center) : word;
+      return complex_term(rule, word, center);
     } else {
-      return real_moments(deviation_of(rule, word, sizeof word, center.first));
+      return real_pair_term(rule, deviation_of(rule, word, sizeof word, Real{}), center.first);
     }
   }
   __device__ static State combine(const FoldRule& rule, State a, State b) {
@@ -130,6 +129,11 @@ void visit_bits(DType dtype, const Body& body) {
 // Calls body.operator()<F>() with the folding of a sum or a product.
 template <class Body>
 void visit_arithmetic(const Fold& fold, DType element, const Body& body) {
+  if (fold.term == kTermFactor) {  // The elements are floats of the state's precision, or halves.
+    if (size_of(element) == 2) return body.template operator()<Pairs<std::uint16_t, float>>();
+    if (size_of(element) == 4) return body.template operator()<Pairs<std::uint32_t, float>>();
+    return body.template operator()<Pairs<std::uint64_t, double>>();
+  }
   if (fold.state == DType::complex64)
     return body.template operator()<Pairs<RealPair<float>, float>>();
   if (fold.state == DType::complex128) {
@@ -145,7 +149,8 @@ void visit_arithmetic(const Fold& fold, DType element, const Body& body) {
 // The same for any fold.
 template <class Body>
 void visit_folding(const Fold& fold, DType element, const Body& body) {
-  const bool has_real_moments = fold.term == kTermDeviation && !is(element, kComplex);
+  const bool is_centered = fold.term == kTermOffset || fold.term == kTermDeviation;
+  const bool has_real_moments = is_centered && !is(element, kComplex);
   if (!fold.is_maximum() && !has_real_moments) return visit_arithmetic(fold, element, body);
   visit_bits(element, [&]<class Word>() {
     if (fold.has_positions()) return body.template operator()<Ranks<Word>>();

@@ -21,11 +21,11 @@ TERCET_FUNCTION void store(FoldRule rule, global void* results, long at, State s
 
 #elif defined(FOLD_REALS)
 typedef Real State;
-TERCET_FUNCTION State identity(FoldRule rule) { return rule.is_product ? 1 : -0.f; }
+TERCET_FUNCTION State identity(FoldRule rule) { return -0.f; }
 TERCET_FUNCTION State term(FoldRule rule, Word word, State center, long position) {
   return deviation_of(rule, word, sizeof word, 0);
 }
-TERCET_FUNCTION State combine(FoldRule rule, State a, State b) { return combine_reals(rule, a, b); }
+TERCET_FUNCTION State combine(FoldRule rule, State a, State b) { return a + b; }
 TERCET_FUNCTION void store(FoldRule rule, global void* results, long at, State state) {
   store_rounded(rule, results, at, finish_real(rule, state));
 }
@@ -42,9 +42,9 @@ TERCET_FUNCTION State term(FoldRule rule, Word word, State center, long position
     Word word;
     State value;
   } element = {word};
-  return rule.term == kTermDeviation ? complex_moments(element.value, center) : element.value;
+  return complex_term(rule, element.value, center);
 #else
-  return real_moments(deviation_of(rule, word, sizeof word, center.first));
+  return real_pair_term(rule, deviation_of(rule, word, sizeof word, 0), center.first);
 #endif
 }
 TERCET_FUNCTION State combine(FoldRule rule, State a, State b) { return combine_pairs(rule, a, b); }
@@ -81,9 +81,9 @@ TERCET_FUNCTION State combine(FoldRule rule, State a, State b) { return max(a, b
 TERCET_FUNCTION State center_at(FoldRule rule, global const void* centers, long at) {
   State center = {0};
 #if defined(HAS_COMPLEX_ELEMENTS)
-  if (rule.term == kTermDeviation) center = ((global const State*)centers)[at];
+  if (has_centered_terms(rule)) center = ((global const State*)centers)[at];
 #elif defined(FOLD_PAIRS)
-  center.first = ((global const Real*)centers)[at];
+  if (has_centered_terms(rule)) center.first = ((global const Real*)centers)[at];
 #elif defined(FOLD_RANKS)
   if (rule.term == kTermMatch) center = ((global const Word*)centers)[at];
 #endif

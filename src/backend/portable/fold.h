@@ -2,8 +2,9 @@
 // state, and a state is finished into a result. A state is one of these:
 //
 //   an integer  a sum or product that wraps at 64 bits
-//   a real      a sum or product in float or double
-//   a pair      a complex sum or product, or the sums of deviations and of their squares
+//   a real      a sum in float or double
+//   a pair      a complex sum or product, the sums of deviations and of their squares, or a real
+//               product that is scaled: a mantissa and an exponent
 //   a key       a maximum among unsigned numbers that sort as the elements do, or in reverse
 //
 // Kernels fix the state and the size of an element when they are compiled. The rest is a rule, on
@@ -37,7 +38,9 @@ struct alignas(2 * sizeof(Real)) RealPair {
 enum {
   kTermValue,
   kTermIsNonzero,
-  kTermDeviation,  // From the run's center, and its square.
+  kTermFactor,     // A mantissa and an exponent.
+  kTermOffset,     // From the run's center.
+  kTermDeviation,  // The same, and its square.
   kTermKey,
   kTermRank,   // A key above the inverted position, so that the first of equals is the greatest.
   kTermMatch,  // The inverted position, if the element equals the run's center.
@@ -45,7 +48,9 @@ enum {
 
 enum {
   kFinishAsIs,
+  kFinishProduct,  // Of a mantissa and its power of two.
   kFinishMean,
+  kFinishOffset,  // A mean, or 0 if that is not finite.
   kFinishVariance,
   kFinishStandardDeviation,
   kFinishAny,
@@ -64,9 +69,13 @@ TERCET_STRUCT(FoldRule) {
   uint64_t position_mask;
   int64_t count;     // Of the terms in a result.
   uint64_t divisor;  // The bits of a Real.
-  int32_t term, finish, is_product;
+  int32_t term, finish, is_product, is_scaled;
   int32_t encoding, result_encoding, result_size;
 };
+
+TERCET_FUNCTION bool has_centered_terms(FoldRule rule) {
+  return rule.term == kTermOffset || rule.term == kTermDeviation;
+}
 
 TERCET_FUNCTION uint64_t integer_value(FoldRule rule, uint64_t bits) {
   return (bits ^ rule.sign) - rule.sign;
@@ -114,8 +123,52 @@ TERCET_REAL_FUNCTION Real deviation_of(FoldRule rule, uint64_t bits, int size, R
   return (rule.sign != 0 ? (Real)(int64_t)bits : (Real)bits) - center;
 }
 
-TERCET_REAL_FUNCTION Real combine_reals(FoldRule rule, Real a, Real b) {
-  return rule.is_product ? a * b : a + b;
+// The mantissa's magnitude is at least 1 and less than 2, unless the value is 0, infinite or NaN:
+// these stand for themselves. The exponent is a Real, so that it never wraps. Unlike frexp, this
+// can be vectorised.
+TERCET_REAL_FUNCTION TERCET_PAIR split_factor(Real value) {
+  const bool is_small = fabs(value) < (Real)0x1p-64f;  // As all subnormals are.
+  const Real normal = value * (is_small ? (Real)0x1p64f : (Real)1);
+  const Real lift = is_small ? (Real)64 : (Real)0;
+  const bool is_special = value == 0 || !is_finite(value);
+#ifdef TERCET_HAS_FLOAT64
+  if (sizeof(Real) == 8) {
+    const uint64_t bits = double_bits(normal), field = (uint64_t)0x7FF << 52;
+    const uint64_t one = is_special ? bits & field : (uint64_t)1023 << 52;
+    const TERCET_PAIR factor = {(Real)bits_double((bits & ~field) | one),
+                                (Real)((int32_t)(bits >> 52 & 0x7FF) - 1023) - lift};
+    return factor;
+  }
+#endif
+  const uint32_t bits = float_bits((float)normal), field = 0xFFU << 23;
+  const uint32_t one = is_special ? bits & field : 127U << 23;
+  const TERCET_PAIR factor = {bits_float((bits & ~field) | one),
+                              (Real)((int32_t)(bits >> 23 & 0xFF) - 127) - lift};
+  return factor;
+}
+
+TERCET_REAL_FUNCTION TERCET_PAIR combine_factors(TERCET_PAIR a, TERCET_PAIR b) {
+  const Real mantissa = a.first * b.first, exponent = a.second + b.second;
+  const bool carries = fabs(mantissa) >= 2;
+  const TERCET_PAIR product = {carries ? mantissa / 2 : mantissa,
+                               carries ? exponent + 1 : exponent};
+  return product;
+}
+
+// Each half of the exponent gives a normal power of two, so only the last multiplication rounds.
+TERCET_REAL_FUNCTION Real finish_product(TERCET_PAIR product) {
+  const Real limit = sizeof(Real) == 8 ? 2000 : 250;
+  const Real raised = product.second > -limit ? product.second : -limit;
+  const int32_t exponent = (int32_t)(raised < limit ? raised : limit);
+  const int32_t early = exponent / 2, late = exponent - early;
+#ifdef TERCET_HAS_FLOAT64
+  if (sizeof(Real) == 8) {
+    return product.first * (Real)bits_double((uint64_t)(early + 1023) << 52) *
+           (Real)bits_double((uint64_t)(late + 1023) << 52);
+  }
+#endif
+  return product.first * bits_float((uint32_t)(early + 127) << 23) *
+         bits_float((uint32_t)(late + 127) << 23);
 }
 
 TERCET_REAL_FUNCTION Real divided(FoldRule rule, Real sum) {
@@ -126,32 +179,58 @@ TERCET_REAL_FUNCTION Real finish_real(FoldRule rule, Real state) {
   return rule.finish == kFinishMean ? divided(rule, state) : state;
 }
 
-TERCET_REAL_FUNCTION TERCET_PAIR real_moments(Real deviation) {
-  const TERCET_PAIR moments = {deviation, deviation * deviation};
+TERCET_REAL_FUNCTION Real finish_offset(FoldRule rule, Real sum) {
+  const Real mean = divided(rule, sum);
+  return is_finite(mean) ? mean : (Real)0;
+}
+
+// An infinite value makes the square NaN, so that an infinite square always means an overflow.
+TERCET_REAL_FUNCTION TERCET_PAIR real_moments(Real value, Real center) {
+  const Real deviation = value - center;
+  const TERCET_PAIR moments = {deviation, deviation * deviation + 0 * value};
   return moments;
+}
+
+// The moments of a real offset are formed too, and the square is dropped at the end.
+TERCET_REAL_FUNCTION TERCET_PAIR real_pair_term(FoldRule rule, Real value, Real center) {
+  return rule.term == kTermFactor ? split_factor(value) : real_moments(value, center);
+}
+
+TERCET_REAL_FUNCTION TERCET_PAIR complex_offset(TERCET_PAIR value, TERCET_PAIR center) {
+  const TERCET_PAIR offset = {value.first - center.first, value.second - center.second};
+  return offset;
 }
 
 // There is no room for a sum of complex deviations, so their center has to be the mean.
 TERCET_REAL_FUNCTION TERCET_PAIR complex_moments(TERCET_PAIR value, TERCET_PAIR center) {
-  const Real real = value.first - center.first, imaginary = value.second - center.second;
-  const TERCET_PAIR moments = {0, real * real + imaginary * imaginary};
+  const TERCET_PAIR moments = {0, real_moments(value.first, center.first).second +
+                                      real_moments(value.second, center.second).second};
   return moments;
+}
+
+TERCET_REAL_FUNCTION TERCET_PAIR complex_term(FoldRule rule, TERCET_PAIR value,
+                                              TERCET_PAIR center) {
+  if (!has_centered_terms(rule)) return value;
+  return rule.term == kTermOffset ? complex_offset(value, center) : complex_moments(value, center);
 }
 
 TERCET_REAL_FUNCTION TERCET_PAIR combine_pairs(FoldRule rule, TERCET_PAIR a, TERCET_PAIR b) {
   const TERCET_PAIR sum = {a.first + b.first, a.second + b.second};
+  if (!rule.is_product) return sum;
   const TERCET_PAIR product = {a.first * b.first - a.second * b.second,
                                a.first * b.second + a.second * b.first};
-  return rule.is_product ? product : sum;
+  return rule.is_scaled ? combine_factors(a, b) : product;
 }
 
 TERCET_FUNCTION bool finishes_spread(FoldRule rule) {
   return rule.finish == kFinishVariance || rule.finish == kFinishStandardDeviation;
 }
 
-// The sum of the deviations corrects for a center that is not quite the mean.
+// The sum of the deviations corrects for a center that is not quite the mean. Squares that have
+// overflowed take no correction, which might be infinite too.
 TERCET_REAL_FUNCTION Real finish_spread(FoldRule rule, TERCET_PAIR moments) {
-  const Real squares = moments.second - moments.first * (moments.first / (Real)rule.count);
+  const Real excess = moments.first * (moments.first / (Real)rule.count);
+  const Real squares = moments.second - (is_finite(moments.second) ? excess : (Real)0);
   const Real variance = divided(rule, squares < 0 ? (Real)0 : squares);
   return rule.finish == kFinishVariance ? variance : sqrt(variance);
 }
@@ -210,6 +289,15 @@ TERCET_REAL_FUNCTION void store_pair(FoldRule rule, TERCET_GLOBAL void* results,
                                      TERCET_PAIR state) {
   if (finishes_spread(rule)) {
     store_rounded(rule, results, at, finish_spread(rule, state));
+  } else if (rule.finish == kFinishProduct) {
+    store_rounded(rule, results, at, finish_product(state));
+  } else if (rule.finish == kFinishOffset) {
+    const TERCET_PAIR mean = {finish_offset(rule, state.first), finish_offset(rule, state.second)};
+    if (rule.result_encoding == kAsComplex) {
+      ((TERCET_GLOBAL TERCET_PAIR*)results)[at] = mean;
+    } else {
+      ((TERCET_GLOBAL Real*)results)[at] = mean.first;
+    }
   } else {
     const TERCET_PAIR value = {finish_real(rule, state.first), finish_real(rule, state.second)};
     ((TERCET_GLOBAL TERCET_PAIR*)results)[at] = value;
