@@ -17,7 +17,8 @@ TEST_P(Create, FillsEveryDTypeAndLength) {
   }
   EXPECT_TRUE(identical(full({2}, -0.0, float16, device()), {{2}, float16, {-0.0, -0.0}}));
   EXPECT_TRUE(equal(full({}, ~0ULL, uint64, device()), {{}, uint64, {highest(uint64)}}));
-  EXPECT_EQ(full({}, std::complex(1.0, -2.0), {}, device()).item<std::complex<float>>(), std::complex(1.F, -2.F));
+  EXPECT_EQ(full({}, std::complex(1.0, -2.0), {}, device()).item<std::complex<float>>(),
+            std::complex(1.F, -2.F));
 }
 
 TEST_P(Create, TakesItsDTypeFromTheValueOrAnotherArray) {
@@ -43,9 +44,12 @@ TEST_P(Create, ArangeCountsExactly) {
   EXPECT_TRUE(equal(range(5, 5, 1), Tensor({0}, int64)));
   EXPECT_TRUE(equal(range(5, 4, 3), Tensor({0}, int64)));
   EXPECT_TRUE(equal(range(kLowest, ~kLowest, ~kLowest), {{3}, int64, {kLowest, -1, ~kLowest - 1}}));
-  EXPECT_TRUE(equal(range(~0ULL, ~0ULL - 2, -1, uint64), {{2}, uint64, {highest(uint64), highest(uint64) - 1}}));
+  EXPECT_TRUE(equal(range(~0ULL, ~0ULL - 2, -1, uint64),
+                    {{2}, uint64, {highest(uint64), highest(uint64) - 1}}));
   EXPECT_TRUE(equal(range(254, 256, 1, uint8), {{2}, uint8, {254, 255}}));
   EXPECT_TRUE(equal(range(1, 0, -0.25), {{4}, float32, {1, 0.75, 0.5, 0.25}}));
+  EXPECT_TRUE(equal(range(0, 1e-30, 1e300), {{1}, float32, {0}}));
+  EXPECT_ERROR(value, "is out of range for int64", range(-1, ~0ULL, 1LL << 62, float32));
   EXPECT_ERROR(value, "arange: 256 is out of range for uint8", range(0, 257, 1, uint8));
   EXPECT_ERROR(value, "arange: 299.5 is out of range for uint8", range(0, 300, 0.5, uint8));
   EXPECT_ERROR(value, "arange: step must not be 0", range(0, 1, 0));
@@ -65,13 +69,26 @@ TEST_P(Create, LinspaceHitsBothEnds) {
   EXPECT_TRUE(equal(space(1, 0, 4, false), {{4}, float32, {1, 0.75, 0.5, 0.25}}));
   EXPECT_TRUE(equal(space(3, 9, 1), {{1}, float32, {3}}));
   EXPECT_TRUE(equal(space(3, 9, 0), Tensor({0}, float32)));
-  EXPECT_EQ(space(0, std::complex(2.0, -4.0), 3)[1].item<std::complex<float>>(), std::complex(1.F, -2.F));
+  EXPECT_EQ(space(0, std::complex(2.0, -4.0), 3)[1].item<std::complex<float>>(),
+            std::complex(1.F, -2.F));
   EXPECT_ERROR(value, "linspace: num must not be negative", space(0, 1, -1));
+}
+
+TEST_P(Create, RangesMaySpanAllOfFloat64) {
+  if (!device().has_float64()) GTEST_SKIP() << "no float64";
+  constexpr double kUnit = 0x1p1022;
+  const Tensor expected({4}, float64, {-3 * kUnit, -kUnit, kUnit, 3 * kUnit});
+  EXPECT_TRUE(
+      equal(linspace(-3 * kUnit, 3 * kUnit, 4, {.dtype = float64, .device = device()}), expected));
+  EXPECT_TRUE(equal(
+      arange(-3 * kUnit, 3.5 * kUnit, {.step = 2 * kUnit, .dtype = float64, .device = device()}),
+      expected));
 }
 
 TEST_P(Create, DiagonalsAndTriangles) {
   const Tensor x = Tensor::filled({2, 3, 5}, float32, kNaN);
-  for (const Index k : {std::numeric_limits<Index>::min(), -2L, 0L, 1L, 4L, std::numeric_limits<Index>::max()}) {
+  for (const Index k :
+       {std::numeric_limits<Index>::min(), -2L, 0L, 1L, 4L, std::numeric_limits<Index>::max()}) {
     Tensor diagonal({3, 5}, float32), lower = x, upper = x;
     for (Index at = 0; at < x.size(); ++at) {
       const Index own = at % 5 - at / 5 % 3;
@@ -84,7 +101,10 @@ TEST_P(Create, DiagonalsAndTriangles) {
     EXPECT_TRUE(equal(triu(upload(x), k), upper));
   }
   EXPECT_EQ(eye(0, {.device = device()}).shape(), (Shape{0, 0}));
-  EXPECT_ERROR(value, "eye: the shape -1x2 has a negative extent", eye(-1, 2, {.device = device()}));
+  EXPECT_EQ(eye(1LL << 50, 0, {.device = device()}).size(), 0);
+  EXPECT_EQ(tril(zeros({0, 1 << 20, 1 << 20}, int8, device())).size(), 0);
+  EXPECT_ERROR(value, "eye: the shape -1x2 has a negative extent",
+               eye(-1, 2, {.device = device()}));
   EXPECT_ERROR(value, "tril: x must be [..., M, N]", tril(zeros({3}, int8, device())));
 }
 
@@ -102,7 +122,8 @@ TEST_P(Create, MeshgridSpansItsVectors) {
 TEST_P(Create, RefusesAValueThatWouldBeLost) {
   EXPECT_ERROR(value, "full: -1 is out of range for uint8", full({1}, -1, uint8, device()));
   EXPECT_ERROR(value, "full: nan is out of range for int32", full({1}, kNaN, int32, device()));
-  EXPECT_ERROR(type, "would drop the imaginary part", full({1}, std::complex(0.0, 1.0), float32, device()));
+  EXPECT_ERROR(type, "would drop the imaginary part",
+               full({1}, std::complex(0.0, 1.0), float32, device()));
 }
 
 }  // namespace

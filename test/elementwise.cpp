@@ -239,7 +239,10 @@ TEST_P(Elementwise, ComplexArithmeticNeitherOverflowsNorFailsAtZero) {
   const Array a = asarray<Z>({{0x1p100F, 0x1p100F}, {3, -4}, {0, 0}, {0, 0}}, {4}, device());
   const Array b = asarray<Z>({{0, 0x1p101F}, {0, 0}, {2, 1}, {0, 0}}, {4}, device());
   const Array quotient = a / b, power = pow(a, b), direction = sign(a);
-  eval(quotient, power, direction);
+  const Array fifth = pow(a, 5), inverse = pow(b, -1);
+  eval(quotient, power, direction, fifth, inverse);
+  EXPECT_EQ(fifth[1].item<Z>(), Z(-237, 3116));
+  EXPECT_EQ(inverse[0].item<Z>(), Z(0, -0x1p-101F));
   EXPECT_EQ(quotient[0].item<Z>(), Z(0.5, -0.5));
   EXPECT_EQ(quotient[1].item<Z>(), Z(kInfinity, -kInfinity));
   EXPECT_TRUE(std::isnan(quotient[3].item<Z>().real()));
@@ -276,15 +279,22 @@ TEST_P(Elementwise, WhereSelectsFromEveryDType) {
 TEST_P(Elementwise, ClipKeepsTheDTypeAndNaN) {
   const Array x = upload({{4}, float32, {-2, 0.5, kNaN, 9}});
   const Array bytes = upload({{4}, uint8, {0, 7, 200, 255}});
-  const Arrays results{clip(x, 0, 1), clip(x, {.max = upload({{4}, float16, {kNaN, 0, 0, 10}})}),
-                       clip(x, 3, 1), clip(bytes, -5, 300),
-                       clip(bytes, 5, upload({{}, int32, {100}}))};
+  const Arrays results{
+      clip(x, 0, 1),
+      clip(x, {.max = upload({{4}, float16, {kNaN, 0, 0, 10}})}),
+      clip(x, 3, 1),
+      clip(bytes, -5, 300),
+      clip(bytes, 5, upload({{}, int32, {100}})),
+      clip(bytes, {.min = upload({{4}, int64, {-1, 300, 0, 0}})}),
+      clip(upload({{4}, int64, {0x1p62L + 1, -1, 0, 0}}), {.min = zeros({}, uint64, device())})};
   eval(results);
   EXPECT_TRUE(equal(results[0], {{4}, float32, {0, 0.5, kNaN, 1}}));
   EXPECT_TRUE(equal(results[1], {{4}, float32, {kNaN, 0, kNaN, 9}}));
   EXPECT_TRUE(equal(results[2], {{4}, float32, {1, 1, kNaN, 1}}));
   EXPECT_TRUE(equal(results[3], bytes));
   EXPECT_TRUE(equal(results[4], {{4}, uint8, {5, 7, 100, 100}}));
+  EXPECT_TRUE(equal(results[5], {{4}, uint8, {0, 255, 200, 255}}));
+  EXPECT_TRUE(equal(results[6], {{4}, int64, {0x1p62L + 1, 0, 0, 0}}));
   EXPECT_ERROR(type, "clip: min must have a bool or integer dtype, not float64",
                clip(bytes, 0.5, 9));
   EXPECT_ERROR(value, "clip: 300 is out of range for uint8", clip(bytes, 300, 400));

@@ -45,7 +45,8 @@ Array random_expression(Arrays values, Random random, int steps) {
 }
 
 TEST_P(Expression, GivesTheSameWithoutFusion) {
-  const Arrays inputs{upload(random.uniform({3, 341}, int8, -9, 9)), upload(random.uniform({3, 341}, float16))};
+  const Arrays inputs{upload(random.uniform({3, 341}, int8, -9, 9)),
+                      upload(random.uniform({3, 341}, float16))};
   // Other devices compile kernels for each round, PoCL very slowly.
   const int rounds = is_cpu() ? 300 : 2 + 8 * device().is_gpu();
   for (int round = 0; round < rounds; ++round) {
@@ -68,9 +69,13 @@ TEST_P(Expression, RoundsEachStepToItsDType) {
 }
 
 TEST_P(Expression, CastsAsAstypeDoes) {
-  for (const DType from : supported(std::array{int8, uint32, int64, uint64, float16, float32, float64})) {
-    const Tensor x = is_integer(from) ? random.bits({203}, from)
-                                      : random.choices({203}, from, {kNaN, kInfinity, -kInfinity, -0.0, -0.9, 2.5, 255.5, -129, 3e9, -3e9, 1e19, 1 + 0x1p-11 + 0x1p-40});
+  for (const DType from :
+       supported(std::array{int8, uint32, int64, uint64, float16, float32, float64})) {
+    const Tensor x = is_integer(from)
+                         ? random.bits({203}, from)
+                         : random.choices({203}, from,
+                                          {kNaN, kInfinity, -kInfinity, -0.0, -0.9, 2.5, 255.5,
+                                           -129, 3e9, -3e9, 1e19, 1 + 0x1p-11 + 0x1p-40});
     const Array pending = +upload(x);
     const std::vector<DType> targets = supported(kAllDTypes);
     Arrays results;
@@ -92,9 +97,11 @@ TEST_P(Expression, BroadcastsRowsAndColumns) {
   for (const DType dtype : supported(std::array{uint8, float16, int32, float64})) {
     for (const Index width : {3, 16, 531}) {
       const Tensor x = random.uniform({37, width}, dtype, 0, 9).as(int32);
-      const Tensor row = Tensor::counting({width}, int32), column = Tensor::counting({37, 1}, int32);
+      const Tensor row = Tensor::counting({width}, int32),
+                   column = Tensor::counting({37, 1}, int32);
       Tensor expected({37, width}, int32);
-      for (Index at = 0; at < x.size(); ++at) expected.set(at, x[at] + row[at % width] - column[at / width]);
+      for (Index at = 0; at < x.size(); ++at)
+        expected.set(at, x[at] + row[at % width] - column[at / width]);
       const Array a = upload(x.as(dtype)), b = upload(row.as(dtype)), c = upload(column.as(dtype));
       poison(x.shape(), dtype);
       EXPECT_TRUE(equal(a + b - c, expected.as(dtype))) << width;
@@ -158,6 +165,20 @@ TEST_P(Expression, ALongLoopStaysShortAndHoldsLittle) {
     ASSERT_LE(in_use() - before, 16 * kBytes);
   }
   EXPECT_TRUE(equal(counter, Tensor::filled({kBytes / 4}, int32, 301)));
+}
+
+TEST_P(Expression, HoldsFewInputsIfTheyAreHuge) {
+  // Only one element of each is touched.
+  const Index bytes = device().total_memory() / 24, before = in_use();
+  Array total = zeros({}, uint8, device());
+  for (int round = 0; round < 6; ++round) {
+    Array frame = empty({bytes}, uint8, device());
+    frame.set(0, 1);
+    total += frame[0];
+    ASSERT_LT(in_use() - before, 4 * bytes);
+  }
+  EXPECT_EQ(total.item<int>(), 6);
+  empty_cache(device());
 }
 
 TEST_P(Expression, ViewsOfPendingArraysDoNotPileUp) {

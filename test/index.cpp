@@ -21,20 +21,23 @@ class Subscripting : public DeviceTest {
   static std::vector<Subscript> on_device(const std::vector<Key>& keys) {
     std::vector<Subscript> subscripts;
     for (const Key& key : keys) {
-      std::visit([&]<class Kind>(const Kind& kind) {
-        if constexpr (std::is_same_v<Kind, Tensor>) {
-          subscripts.emplace_back(upload(kind));
-        } else {
-          subscripts.emplace_back(kind);
-        }
-      }, key);
+      std::visit(
+          [&]<class Kind>(const Kind& kind) {
+            if constexpr (std::is_same_v<Kind, Tensor>) {
+              subscripts.emplace_back(upload(kind));
+            } else {
+              subscripts.emplace_back(kind);
+            }
+          },
+          key);
     }
     return subscripts;
   }
 
   Tensor indices(const Shape& shape, Index extent) {
     Tensor result(shape, int64);
-    for (Index at = 0; at < result.size(); ++at) result.set(at, random.integer(-extent, extent - 1));
+    for (Index at = 0; at < result.size(); ++at)
+      result.set(at, random.integer(-extent, extent - 1));
     return result;
   }
 
@@ -80,7 +83,8 @@ class Subscripting : public DeviceTest {
     Tensor expected = x;
     const auto width = static_cast<Index>(dtype_size(x.dtype()));
     for (Index at = 0; at < values.size(); ++at) {
-      std::ranges::copy(values.element(at), expected.bytes().begin() + places.positions[at] * width);
+      std::ranges::copy(values.element(at),
+                        expected.bytes().begin() + places.positions[at] * width);
     }
     array.set(subscripts, upload(values));
     EXPECT_TRUE(identical(array, expected));
@@ -125,8 +129,9 @@ TEST_P(Subscripting, MovesEveryWidth) {
 
 TEST_P(Subscripting, WorksInPlaceOnViews) {
   const Tensor x = random.bits({3, 4, 6}, int32);
-  for (const std::vector<Key>& keys : {std::vector<Key>{indices({5}, 3), Slice{}, indices({5}, 6)},
-                                       std::vector<Key>{Slice{1}, random.choices({4, 6}, bool_, {0, 1})}}) {
+  for (const std::vector<Key>& keys :
+       {std::vector<Key>{indices({5}, 3), Slice{}, indices({5}, 6)},
+        std::vector<Key>{Slice{1}, random.choices({4, 6}, bool_, {0, 1})}}) {
     for (NamedView& view : views_of(x, device())) {
       SCOPED_TRACE(view.name);
       const Tensor shown = view.array;
@@ -138,7 +143,7 @@ TEST_P(Subscripting, WorksInPlaceOnViews) {
 TEST_P(Subscripting, AssignmentBroadcastsAndConverts) {
   Array x = zeros({2, 3}, int16, device());
   x.set(0, 7.9);
-  x.set({ellipsis, -1}, upload({{2}, float32, {1.5, -2}}));
+  x.set({ellipsis, -1}, upload({{1, 1, 2}, float32, {1.5, -2}}));
   x.set({1, integers({2}, {0, 1})}, 4);
   EXPECT_TRUE(equal(x, {{2, 3}, int16, {7, 7, 1, 4, 4, -2}}));
   x.set(x < 2, 0);
@@ -172,36 +177,54 @@ TEST_P(Subscripting, TheRightSideIsReadBeforeAnythingIsWritten) {
 
 TEST_P(Subscripting, ARecurrenceCopiesNothing) {
   expect_with_variable("TERCET_MEMORY_CACHE_MB", "0", [] {
-    Array x = zeros({1 << 18}, int32, device());
-    for (int i = 1; i < 9; ++i) x.set(i, x[i - 1] + 1);
-    x.set(9, x[8]);
-    EXPECT_EQ(x[9].item<int>(), 8);
+    Array x = zeros({512, 512}, int32, device());
+    Array total = zeros({}, int32, device());
+    for (int i = 1; i < 5; ++i) {
+      x.set(i, x[i - 1] + 1);
+      total = total + x[{i, 0}];
+    }
+    x.set(5, x[4]);
+    x.set({5, 0}, x[5][1] + 1);
+    x.set({Slice{}, 1}, x[{Slice{}, 0}]);
+    x.set(6, astype(x[5], uint32));
+    x.set(7, clip(x[6], 0, 9));
+    x.set({integers({2}, {8, 511}), integers({2}, {0, 511})}, 1);
+    EXPECT_TRUE(equal(x[{7, Slice{0, 3}}], {{3}, int32, {5, 5, 4}}));
+    EXPECT_EQ(total.item<int>(), 1 + 2 + 3 + 4);
     EXPECT_LT(memory_info(device()).peak, 2 << 20);
   });
 }
 
 TEST_P(Subscripting, TheLastOfManyWritesToOnePlaceWins) {
-  constexpr Index kCount = 200'000;
-  const Array places = upload(random.choices({kCount}, int64, {0, 2, -1}));
-  const Array values = upload(Tensor::counting({kCount}, int32));
-  Tensor expected({3}, int32);
-  const Tensor given = places;
-  for (Index at = 0; at < kCount; ++at) expected.set(given[at] == 0 ? 0 : 2, at);
-  Array x = zeros({3}, int32, device());
-  x.set(places, values);
-  EXPECT_TRUE(equal(x, expected));
+  // Few places for many writes, and many places for few.
+  for (const auto& [count, extent] : {std::pair{200'000, 3}, {3000, 100'000}}) {
+    const Tensor places = random.choices({count}, int64, indices({2000}, extent).numbers());
+    Tensor expected({extent}, int32);
+    for (Index at = 0; at < count; ++at)
+      expected.set(static_cast<Index>(places[at] + extent) % extent, at);
+    Array x = zeros({extent}, int32, device());
+    x.set(upload(places), upload(Tensor::counting({count}, int32)));
+    EXPECT_TRUE(equal(x, expected));
+  }
 }
 
 TEST_P(Subscripting, TakesAlongAnAxis) {
   const Array x = upload(Tensor::counting({2, 3}, int32));
-  EXPECT_TRUE(equal(take(x, upload({{3}, uint8, {2, 0, 2}}), {.axis = 1}), {{2, 3}, int32, {2, 0, 2, 5, 3, 5}}));
-  EXPECT_TRUE(equal(take(x, integers({2, 1}, {-1, 0}), {.axis = 0}), {{2, 1, 3}, int32, {3, 4, 5, 0, 1, 2}}));
+  EXPECT_TRUE(equal(take(x, upload({{3}, uint8, {2, 0, 2}}), {.axis = 1}),
+                    {{2, 3}, int32, {2, 0, 2, 5, 3, 5}}));
+  EXPECT_TRUE(equal(take(x, integers({2, 1}, {-1, 0}), {.axis = 0}),
+                    {{2, 1, 3}, int32, {3, 4, 5, 0, 1, 2}}));
   EXPECT_TRUE(equal(take(x, integers({}, {4})), {{}, int32, {4}}));
-  EXPECT_TRUE(equal(take_along_axis(x, integers({2, 2}, {2, 0, 1, -2})), {{2, 2}, int32, {2, 0, 4, 4}}));
-  EXPECT_TRUE(equal(take_along_axis(x, integers({1, 1}, {1}), {.axis = 0}), {{1, 3}, int32, {3, 4, 5}}));
-  EXPECT_ERROR(type, "take: indices must have an integer dtype, not float32", take(x, zeros({1}, float32, device())));
-  EXPECT_ERROR(value, "take_along_axis: indices must have 2 dimensions", take_along_axis(x, integers({1}, {0})));
-  EXPECT_ERROR(value, "do not broadcast beside axis 1", take_along_axis(x, integers({3, 1}, {0, 0, 0})));
+  EXPECT_TRUE(
+      equal(take_along_axis(x, integers({2, 2}, {2, 0, 1, -2})), {{2, 2}, int32, {2, 0, 4, 4}}));
+  EXPECT_TRUE(
+      equal(take_along_axis(x, integers({1, 1}, {1}), {.axis = 0}), {{1, 3}, int32, {3, 4, 5}}));
+  EXPECT_ERROR(type, "take: indices must have an integer dtype, not float32",
+               take(x, zeros({1}, float32, device())));
+  EXPECT_ERROR(value, "take_along_axis: indices must have 2 dimensions",
+               take_along_axis(x, integers({1}, {0})));
+  EXPECT_ERROR(value, "do not broadcast beside axis 1",
+               take_along_axis(x, integers({3, 1}, {0, 0, 0})));
 }
 
 TEST_P(Subscripting, AnIndexOutOfRangeIsAnErrorOrZeroIfUnchecked) {
@@ -209,7 +232,8 @@ TEST_P(Subscripting, AnIndexOutOfRangeIsAnErrorOrZeroIfUnchecked) {
   Array x = upload(original);
   for (const Number wrong : {Number{3}, Number{-4}, lowest(int64), highest(int64)}) {
     const Array places = integers({3}, {0, wrong, 5});
-    const std::string message = "index " + std::to_string(static_cast<Index>(wrong)) + " is out of range for axis 0, whose extent is 3";
+    const std::string message = "index " + std::to_string(static_cast<Index>(wrong)) +
+                                " is out of range for axis 0, whose extent is 3";
     EXPECT_ERROR(index, message, x[places]);
     EXPECT_ERROR(index, message, x[static_cast<Index>(wrong)]);
     EXPECT_ERROR(index, message, x.set(places, 0));
@@ -220,20 +244,24 @@ TEST_P(Subscripting, AnIndexOutOfRangeIsAnErrorOrZeroIfUnchecked) {
   EXPECT_TRUE(equal(x, original));
   EXPECT_ERROR(index, "is out of range", x[upload({{1}, uint64, {highest(uint64)}})]);
   EXPECT_ERROR(index, "is out of range", x[std::numeric_limits<std::uint64_t>::max()]);
-  EXPECT_TRUE(equal(take(x[Slice{0, 0}], integers({1}, {0}), {.checked = false}), Tensor({1}, int32)));
+  EXPECT_TRUE(
+      equal(take(x[Slice{0, 0}], integers({1}, {0}), {.checked = false}), Tensor({1}, int32)));
 }
 
 TEST_P(Subscripting, RefusesBadSubscriptsAndValues) {
   Array x = zeros({2, 3}, uint8, device());
   EXPECT_ERROR(index, "get_item: the subscripts index 3 axes, but a 2x3 array has 2", x[{0, 0, 0}]);
   EXPECT_ERROR(index, "only one ellipsis", x[{ellipsis, ellipsis}]);
-  EXPECT_ERROR(index, "a 3 mask does not match the 2 that it indexes", x[zeros({3}, bool_, device())]);
+  EXPECT_ERROR(index, "a 3 mask does not match the 2 that it indexes",
+               x[zeros({3}, bool_, device())]);
   EXPECT_ERROR(index, "must hold integers or bools, not float32", x[zeros({1}, float32, device())]);
-  EXPECT_ERROR(index, "the shapes 2 and 3 do not broadcast", x[{integers({2}, {0, 0}), integers({3}, {0, 0, 0})}]);
+  EXPECT_ERROR(index, "the shapes 2 and 3 do not broadcast",
+               x[{integers({2}, {0, 0}), integers({3}, {0, 0, 0})}]);
   EXPECT_ERROR(value, "step must not be 0", x[Slice{.step = 0}]);
   EXPECT_ERROR(value, "at most 8 dimensions", x[std::vector<Subscript>(7, newaxis)]);
   EXPECT_ERROR(value, "set_item: 256 is out of range for uint8", x.set(0, 256));
-  EXPECT_ERROR(value, "set_item: a 2 array does not broadcast to 3", x.set(0, ones({2}, uint8, device())));
+  EXPECT_ERROR(value, "set_item: a 2 array does not broadcast to 3",
+               x.set(0, ones({2}, uint8, device())));
   if (!is_cpu()) {
     EXPECT_ERROR(value, "but an index array is on cpu", x[zeros({1}, int64, "cpu")]);
     EXPECT_ERROR(value, "but the value is on cpu", x.set(0, zeros({}, uint8, "cpu")));

@@ -62,7 +62,8 @@ TEST(DTypes, KnowTheirLimits) {
   }
   EXPECT_EQ(finfo(complex64).dtype, float32);
   EXPECT_EQ(finfo(complex64).bits, 32);
-  EXPECT_ERROR(type, "finfo: the argument must have a float or complex dtype, not int8", finfo(int8));
+  EXPECT_ERROR(type, "finfo: the argument must have a float or complex dtype, not int8",
+               finfo(int8));
   EXPECT_ERROR(type, "iinfo: the argument must have an integer dtype, not bool", iinfo(bool_));
 }
 
@@ -82,6 +83,7 @@ TEST_P(Promotion, OperatorsTakeScalarsOnEitherSide) {
       {pow(x, 2) + pow(2, x), {{3}, int16, {49, 8, 57}}},
       {pow(x, 2.0), {{3}, float32, {49, 4, 25}}},
       {where(x > 0, 1, 0.5), {{3}, float32, {0.5, 1, 1}}},
+      {where(x > 0, 1, 1ULL << 63), {{3}, uint64, {0x1p63, 1, 1}}},
       {where(x > 0, x, 0), {{3}, int16, {0, 2, 5}}}};
   Arrays results;
   for (const auto& [result, expected] : cases) results.push_back(result);
@@ -98,7 +100,8 @@ TEST_P(Promotion, AssigningOperatorsKeepShapeAndDType) {
   EXPECT_TRUE(equal(x, {{2}, uint8, {48, 26}}));
   EXPECT_TRUE(equal(original, {{2}, uint8, {200, 3}}));
   EXPECT_ERROR(type, "operator/=: the result is float32, but the array holds uint8", x /= 2);
-  EXPECT_ERROR(value, "operator-=: the right side does not broadcast", x -= zeros({2, 2}, uint8, device()));
+  EXPECT_ERROR(value, "operator-=: the right side does not broadcast",
+               x -= zeros({2, 2}, uint8, device()));
   EXPECT_TRUE(equal(x, {{2}, uint8, {48, 26}}));
 }
 
@@ -107,8 +110,10 @@ TEST_P(Promotion, IntegersCompareExactly) {
   const Array signs = upload({{3}, int64, {-1, kTop, kTop}});
   const Array sizes = upload({{3}, uint64, {highest(uint64), kTop, kTop + 1}});
   const Array bytes = upload({{3}, uint8, {0, 44, 255}});
-  const Arrays results{signs < sizes, sizes == signs, bytes < 300, bytes == 300, -1 >= bytes,
-                       sizes == std::numeric_limits<std::uint64_t>::max(), bytes / 256};
+  const Arrays results{signs < sizes, sizes == signs,
+                       bytes < 300,   bytes == 300,
+                       -1 >= bytes,   sizes == std::numeric_limits<std::uint64_t>::max(),
+                       bytes / 256};
   eval(results);
   EXPECT_TRUE(equal(results[0], {{3}, bool_, {1, 0, 1}}));
   EXPECT_TRUE(equal(results[1], {{3}, bool_, {0, 1, 0}}));
@@ -125,21 +130,26 @@ TEST_P(Promotion, AnOnlyElementBecomesANumber) {
   EXPECT_EQ(x.item<int>(), 2);
   EXPECT_TRUE(static_cast<bool>(x));
   EXPECT_FALSE(static_cast<bool>(zeros({}, int8, device())));
-  EXPECT_ERROR(value, "item: the array has 2 elements, not 1", zeros({2}, int8, device()).item<int>());
+  EXPECT_ERROR(value, "item: the array has 2 elements, not 1",
+               zeros({2}, int8, device()).item<int>());
 }
 
 TEST_P(Promotion, RefusesBadOperands) {
   const Array x = zeros({2, 3}, uint8, device());
   EXPECT_ERROR(value, "add: 256 is out of range for uint8", x + 256);
   EXPECT_ERROR(value, "subtract: -1 is out of range for uint8", -1 - x);
-  EXPECT_ERROR(value, "multiply: the shapes 2x3 and 2 do not broadcast together", x * zeros({2}, uint8, device()));
+  EXPECT_ERROR(value, "multiply: the shapes 2x3 and 2 do not broadcast together",
+               x * zeros({2}, uint8, device()));
   EXPECT_ERROR(type, "add: an operand must be an array", add(1, 2));
-  EXPECT_ERROR(type, "bitwise_and: x1 and x2 together must have a bool or integer dtype, not float32", x & 0.5);
+  EXPECT_ERROR(type,
+               "bitwise_and: x1 and x2 together must have a bool or integer dtype, not float32",
+               x & 0.5);
   EXPECT_ERROR(value, "sin: x is null", sin(Array()));
   const Array column = broadcast_to(x[{0, 0}], {1LL << 28, 1});
   EXPECT_ERROR(memory, "bytes are needed", column + matrix_transpose(column));
   if (!is_cpu()) {
-    EXPECT_ERROR(value, "add: x1 is on " + device().id() + ", but x2 is on cpu", x + x.to_device("cpu"));
+    EXPECT_ERROR(value, "add: x1 is on " + device().id() + ", but x2 is on cpu",
+                 x + x.to_device("cpu"));
   }
 }
 

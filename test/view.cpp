@@ -121,11 +121,13 @@ TEST_P(View, MovesAddsRemovesAndFlipsAxes) {
   EXPECT_TRUE(equal(flip(array, -2), reference::slice(x, 2, {.step = -1})));
   EXPECT_TRUE(equal(flip(array), flip(array, {0, 2, 3})));
   EXPECT_TRUE(equal(flip(array, Shape{}), x));
-  EXPECT_ERROR(value, "moveaxis: source has 2 axes, but destination has 1", moveaxis(array, {0, 1}, 2));
+  EXPECT_ERROR(value, "moveaxis: source has 2 axes, but destination has 1",
+               moveaxis(array, {0, 1}, 2));
   EXPECT_ERROR(value, "squeeze: axis 0 of a 2x1x3x4 array has extent 2, not 1", squeeze(array, 0));
   EXPECT_ERROR(value, "flip: axis 3 is given twice", flip(array, {3, -1}));
   EXPECT_ERROR(index, "expand_dims: axis 5 is out of range", expand_dims(array, 5));
-  EXPECT_ERROR(value, "matrix_transpose: x must be [..., M, N]", matrix_transpose(reshape(array, {-1})));
+  EXPECT_ERROR(value, "matrix_transpose: x must be [..., M, N]",
+               matrix_transpose(reshape(array, {-1})));
 }
 
 TEST_P(View, BroadcastsArraysTogether) {
@@ -133,7 +135,8 @@ TEST_P(View, BroadcastsArraysTogether) {
   const Arrays both = broadcast_arrays({column, row});
   EXPECT_TRUE(equal(both.at(0), {{2, 3}, int8, {1, 1, 1, 2, 2, 2}}));
   EXPECT_TRUE(equal(both.at(1), {{2, 3}, float32, {4, 5, 6, 4, 5, 6}}));
-  EXPECT_ERROR(value, "the shapes 3 and 2 do not broadcast", broadcast_arrays({row, squeeze(column)}));
+  EXPECT_ERROR(value, "the shapes 3 and 2 do not broadcast",
+               broadcast_arrays({row, squeeze(column)}));
 }
 
 }  // namespace

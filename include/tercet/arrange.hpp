@@ -58,7 +58,7 @@ struct PadOptions {
   Scalar value = 0;
 };
 
-/// Extends the last axes, each by one width or by {before, after}: `pad(image, {2, {0, 1}})`.
+/// Extends each axis, by one width or by {before, after}: `pad(image, {0, 2, {0, 1}})`.
 inline Array pad(const Array& x, const std::vector<Padding::Ends>& widths,
                  const PadOptions& options = {}) {
   Shape before, after;
@@ -71,6 +71,10 @@ inline Array pad(const Array& x, const std::vector<Padding::Ends>& widths,
   raw.value = options.value.raw();
   return detail::make_array(tercet_pad, x.handle(), before.data(), after.data(),
                             detail::length(before), &raw);
+}
+
+inline Array pad(const Array& x, std::int64_t width, const PadOptions& options = {}) {
+  return pad(x, std::vector<Padding::Ends>(x.shape().size(), width), options);
 }
 
 struct DiffOptions {

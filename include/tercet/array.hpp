@@ -9,6 +9,7 @@
 #include <ranges>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tercet/base.hpp"
@@ -59,8 +60,9 @@ class Array {
 
   Array to_device(Device device) const;
 
-  /// These two come with tercet/index.hpp. The value is broadcast and converted.
-  inline Array operator[](const Subscripts& subscripts) const;
+  /// These come with tercet/index.hpp. The value is broadcast and converted.
+  inline Array operator[](const Subscripts& subscripts) const&;
+  inline Array operator[](const Subscripts& subscripts) &&;
   inline void set(const Subscripts& subscripts, const Operand& value) &;
 
   /// The only element, converted as astype does. It waits for the array.
@@ -190,8 +192,10 @@ inline Array ascontiguousarray(const Array& x) {
 
 /// Integers wrap. Floats round once, to nearest even; on the way to an integer they truncate and
 /// saturate, and NaN gives 0. A complex number converts only to complex or bool.
-inline Array astype(const Array& x, DType dtype) {
-  return detail::make_array(tercet_astype, x.handle(), static_cast<tercet_dtype>(dtype));
+inline Array astype(Array x, DType dtype) {
+  const Array released_on_return = std::move(x);
+  return detail::make_array(tercet_astype, released_on_return.handle(),
+                            static_cast<tercet_dtype>(dtype));
 }
 
 template <Element T>

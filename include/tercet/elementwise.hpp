@@ -164,13 +164,15 @@ struct ClipOptions {
 };
 
 /// The result has the dtype of x. If the limits cross, max wins.
-inline Array clip(const Array& x, const ClipOptions& limits = {}) {
-  return detail::make_array(tercet_clip, x.handle(), limits.min ? limits.min->handle() : nullptr,
+inline Array clip(Array x, const ClipOptions& limits = {}) {
+  const Array released_on_return = std::move(x);
+  return detail::make_array(tercet_clip, released_on_return.handle(),
+                            limits.min ? limits.min->handle() : nullptr,
                             limits.max ? limits.max->handle() : nullptr);
 }
 
-inline Array clip(const Array& x, Operand min, Operand max) {
-  return clip(x, {std::move(min), std::move(max)});
+inline Array clip(Array x, Operand min, Operand max) {
+  return detail::consume(tercet_clip, x, min, max);
 }
 
 }  // namespace tercet

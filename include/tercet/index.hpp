@@ -77,10 +77,16 @@ class Subscripts {
   std::vector<Subscript> list_;
 };
 
-inline Array Array::operator[](const Subscripts& subscripts) const {
+inline Array Array::operator[](const Subscripts& subscripts) const& {
   const std::vector<tercet_subscript> raw = subscripts.raw();
   return detail::make_array(tercet_get_item, handle(), raw.data(),
                             static_cast<std::int32_t>(raw.size()));
+}
+
+// Lets go of the temporary now, so that `x.set(1, x[0][0] + 1)` need not copy x.
+inline Array Array::operator[](const Subscripts& subscripts) && {
+  const Array whole = std::move(*this);
+  return whole[subscripts];
 }
 
 inline void Array::set(const Subscripts& subscripts, const Operand& value) & {

@@ -13,7 +13,7 @@ namespace tercet {
 
 using Shape = std::vector<std::int64_t>;
 
-/// One axis, a list of them, or none given. `{}` is the last; an empty list is `Shape{}`.
+/// One axis, a list of them, or none given. `{}` gives none; an empty list is `Shape{}`.
 class Axes {
  public:
   Axes() = default;

@@ -92,7 +92,7 @@ tercet_status tercet_copy_into(tercet_array** destination, const tercet_array* s
     const Array& old = array_of("destination", handle);
     const Array& values = array_of("source", source);
     if (handle == source) return;
-    values.evaluate();  // It may be all that shares the memory.
+    if (is_writable(*handle)) old.evaluate_readers();
     if (is_writable(*handle) && !old.recipe() && old.sharers() == 1 &&
         !old.layout().is_broadcast()) {
       overwrite(old, values);

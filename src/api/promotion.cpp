@@ -1,8 +1,7 @@
 #include "tercet/c/promotion.h"
 
-#include <cmath>
-
 #include "api/boundary.hpp"
+#include "ops/float_format.hpp"
 #include "ops/promotion.hpp"
 
 using namespace tercet::impl;
@@ -12,42 +11,29 @@ static_assert(TERCET_KIND_BOOL == int{kBoolean} && TERCET_KIND_SIGNED_INTEGER ==
               TERCET_KIND_REAL_FLOATING == int{kReal} &&
               TERCET_KIND_COMPLEX_FLOATING == int{kComplex});
 
-namespace {
-
-int exponent_bits(DType dtype) {
-  if (dtype == DType::float16) return 5;
-  return dtype == DType::float64 ? 11 : 8;
-}
-
-}  // namespace
-
 tercet_status tercet_finfo(tercet_dtype dtype, tercet_float_info* info) {
   return guard("finfo", [&] {
     check_kinds("the argument", dtype_of(dtype), kFloating);
     const DType part = part_of(dtype_of(dtype));
-    const int bits = 8 * size_of(part), highest_exponent = (1 << (exponent_bits(part) - 1)) - 1;
-    const double eps = std::ldexp(1, 1 + exponent_bits(part) - bits);
-    const double max = std::ldexp(2 - eps, highest_exponent);
+    const FloatFormat format = float_format(part);
     write_info(info, {.struct_size = 0,
-                      .eps = eps,
-                      .max = max,
-                      .min = -max,
-                      .smallest_normal = std::ldexp(1, 1 - highest_exponent),
-                      .bits = bits,
+                      .eps = format.epsilon(),
+                      .max = format.greatest(),
+                      .min = -format.greatest(),
+                      .smallest_normal = format.smallest_normal(),
+                      .bits = static_cast<int32_t>(8 * size_of(part)),
                       .dtype = static_cast<tercet_dtype>(part)});
   });
 }
 
 tercet_status tercet_iinfo(tercet_dtype dtype, tercet_integer_info* info) {
   return guard("iinfo", [&] {
-    check_kinds("the argument", dtype_of(dtype), kInteger);
-    const int bits = 8 * size_of(dtype_of(dtype));
-    const bool is_signed = is(dtype_of(dtype), kSigned);
-    const std::uint64_t max = ~std::uint64_t{0} >> (64 - bits + (is_signed ? 1 : 0));
+    const DType integer = dtype_of(dtype);
+    check_kinds("the argument", integer, kInteger);
     write_info(info, {.struct_size = 0,
-                      .max = max,
-                      .min = is_signed ? static_cast<std::int64_t>(~max) : 0,
-                      .bits = bits,
+                      .max = static_cast<uint64_t>(highest_of(integer)),
+                      .min = static_cast<int64_t>(lowest_of(integer)),
+                      .bits = static_cast<int32_t>(8 * size_of(integer)),
                       .dtype = dtype});
   });
 }

@@ -29,9 +29,9 @@ struct IndexKernels : Interface {
                             std::int64_t high, const View& flag) const = 0;
 
   // Copies fewer than 2^31 indices that are in range, but puts out of range each that a later one
-  // repeats. `latest` is int32 scratch with an element for each place.
-  virtual void drop_repeats(Launch& launch, const View& indices, const View& latest,
-                            const View& kept) const = 0;
+  // repeats. `latest` is the table of backend/portable/index.h, in int32 and all 0.
+  virtual void drop_repeats(Launch& launch, const View& indices, std::int64_t extent,
+                            const View& latest, const View& kept) const = 0;
 };
 
 }  // namespace tercet::impl

@@ -20,6 +20,28 @@ std::shared_ptr<const Recipe> Storage::recipe() {
   return recipe_;
 }
 
+void Storage::evaluate() {
+  if (const std::shared_ptr<const Recipe> pending = recipe()) settle(*pending->compute().storage_);
+}
+
+void Storage::add_reader(const std::shared_ptr<Storage>& reader) {
+  const std::scoped_lock lock(mutex_);
+  if (readers_.size() == readers_.capacity()) {
+    std::erase_if(readers_, [](const std::weak_ptr<Storage>& known) { return known.expired(); });
+    readers_.reserve(2 * readers_.size() + 4);
+  }
+  readers_.push_back(reader);
+}
+
+void Storage::evaluate_readers() {
+  std::unique_lock lock(mutex_);
+  const std::vector<std::weak_ptr<Storage>> readers = std::exchange(readers_, {});
+  lock.unlock();
+  for (const std::weak_ptr<Storage>& known : readers) {
+    if (const std::shared_ptr<Storage> reader = known.lock()) reader->evaluate();
+  }
+}
+
 void Storage::settle(Storage& computed) {
   std::shared_ptr<const Recipe> finished;  // Lets go of its inputs outside the lock.
   const std::scoped_lock lock(mutex_);
@@ -57,11 +79,6 @@ Array::Array(const Dims& shape, DType dtype, Device& device, std::shared_ptr<con
   device.check_supports(dtype);
   device.check_fits(bytes());
   storage_ = std::make_shared<Storage>(device, std::move(recipe));
-}
-
-// No lock is held meanwhile, so threads that race each compute the same values.
-void Array::evaluate() const {
-  if (const std::shared_ptr<const Recipe> pending = recipe()) settle(pending->compute());
 }
 
 Array Array::with_layout(const Layout& layout) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "core/device.hpp"
 #include "core/layout.hpp"
@@ -36,6 +37,16 @@ class Storage {
   // Null unless it is pending.
   std::shared_ptr<const Recipe> recipe();
 
+  // 0 while it is pending.
+  std::int64_t bytes() const { return block_.bytes; }
+
+  // No lock is held meanwhile, so threads that race each compute the same values.
+  void evaluate();
+
+  // Pending storage whose recipe reads this.
+  void add_reader(const std::shared_ptr<Storage>& reader);
+  void evaluate_readers();
+
   // Takes the memory of `computed`, unless another thread got there first.
   void settle(Storage& computed);
 
@@ -48,6 +59,7 @@ class Storage {
   std::atomic<bool> is_pending_ = false;
   std::mutex mutex_;
   std::shared_ptr<const Recipe> recipe_;
+  std::vector<std::weak_ptr<Storage>> readers_;
   Block block_;
 };
 
@@ -77,14 +89,22 @@ class Array {
   std::shared_ptr<const Recipe> recipe() const { return storage_->recipe(); }
 
   // Both end the wait: the first by the recipe, the second with what the recipe would have given.
-  void evaluate() const;
+  void evaluate() const { storage_->evaluate(); }
   void settle(const Array& computed) const { storage_->settle(*computed.storage_); }
+
+  // Pending arrays that read this memory share it until they are computed.
+  void add_reader(const Array& pending) const { storage_->add_reader(pending.storage_); }
+  void evaluate_readers() const { storage_->evaluate_readers(); }
+
+  // All that an array which is not pending keeps alive.
+  std::int64_t bytes_held() const { return storage_->bytes(); }
 
   // Another view of the same memory.
   Array with_layout(const Layout& layout) const;
 
  private:
   friend class Call;
+  friend class Storage;
 
   Layout layout_;
   DType dtype_;

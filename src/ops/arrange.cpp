@@ -17,8 +17,6 @@
 namespace tercet::impl {
 namespace {
 
-Array flat(const Array& x) { return reshape(x, {x.size()}); }
-
 // Both are checked, so their sum cannot overflow.
 std::int64_t checked_sum(std::int64_t a, std::int64_t b) {
   return checked_size({a}) + checked_size({b});
@@ -81,6 +79,8 @@ Array repeat_each(const Array& x, const Array& repeats, int axis) {
   const Array ends = cumulative_sum(counts);
   std::int64_t total = 0;
   to_host(slice(ends, 0, -1, {}), std::as_writable_bytes(std::span(&total, 1)));
+  if (x.is_empty())
+    return {x.shape().without(axis).with_inserted(axis, total), x.dtype(), x.device()};
   return gather(
       x, along(searchsorted(ends, positions(total, x.device()), Side::right), axis, x.rank()),
       axis);
@@ -121,7 +121,7 @@ Array concat(std::span<const Array> arrays, std::optional<std::int64_t> axis) {
   if (arrays.empty()) fail(Fault::value, "there must be at least one array");
   if (axis) return join(arrays, checked_axis(*axis, arrays.front().rank()));
   std::vector<Array> vectors;
-  for (const Array& array : arrays) vectors.push_back(flat(array));
+  for (const Array& array : arrays) vectors.push_back(flatten(array));
   return join(vectors, 0);
 }
 
@@ -156,7 +156,7 @@ Array tile(const Array& x, const Dims& repetitions) {
 }
 
 Array repeat(const Array& x, const Operand& repeats, std::optional<std::int64_t> axis) {
-  const Array source = axis ? x : flat(x);
+  const Array source = axis ? x : flatten(x);
   const int at = checked_axis(axis.value_or(0), source.rank());
   if (repeats.array() != nullptr) return repeat_each(source, *repeats.array(), at);
   check_kinds("repeats", repeats.scalar().dtype(), kInteger);
@@ -169,7 +169,7 @@ Array roll(const Array& x, const Dims& shifts, const std::optional<Dims>& axes) 
   if (shifts.rank() != 1 && shifts.rank() != count) {
     fail(Fault::value, "there are {} shifts for {} axes", shifts.rank(), axes ? count : 0);
   }
-  if (!axes) return reshape(roll_axis(flat(x), shifts[0], 0), x.shape());
+  if (!axes) return reshape(roll_axis(flatten(x), shifts[0], 0), x.shape());
   Array result = x;
   for (int at = 0; at < count; ++at) {
     result =
@@ -180,7 +180,7 @@ Array roll(const Array& x, const Dims& shifts, const std::optional<Dims>& axes) 
 
 Array pad(const Array& x, const Dims& before, const Dims& after, Border border,
           const Scalar& value) {
-  if (before.rank() > x.rank()) {
+  if (before.rank() != x.rank()) {
     fail(Fault::value, "there are widths for {} axes, but x is {}", before.rank(), x.shape());
   }
   Dims shape = x.shape();

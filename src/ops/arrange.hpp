@@ -19,7 +19,6 @@ Array roll(const Array& x, const Dims& shifts, const std::optional<Dims>& axes);
 
 enum class Border : std::uint8_t { constant, edge, reflect, symmetric, wrap };
 
-// The widths are for the last axes.
 Array pad(const Array& x, const Dims& before, const Dims& after, Border border,
           const Scalar& value);
 

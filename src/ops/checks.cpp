@@ -38,6 +38,11 @@ void check_shape(std::string_view name, const Array& array, const Dims& pattern,
   if (!matches) fail(Fault::value, "{} must be {}, but its shape is {}", name, form, array.shape());
 }
 
+void check_matrices(std::string_view name, const Array& array) {
+  if (array.rank() < 2)
+    fail(Fault::value, "{} must be [..., M, N], but its shape is {}", name, array.shape());
+}
+
 void check_same_device(std::string_view name, const Array& array, std::string_view other_name,
                        const Array& other) {
   if (&array.device() != &other.device()) {

@@ -26,6 +26,8 @@ Size2 check_image(std::string_view name, const Array& image);
 void check_shape(std::string_view name, const Array& array, const Dims& pattern,
                  std::string_view form);
 
+void check_matrices(std::string_view name, const Array& array);
+
 void check_same_device(std::string_view name, const Array& array, std::string_view other_name,
                        const Array& other);
 

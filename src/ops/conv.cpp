@@ -110,10 +110,11 @@ bool suits_direct_kernel(const Convolution& conv) {
 
 void convolve_directly(const Convolution& conv) {
   const Array images = contiguous(conv.images), weights = contiguous(conv.weights);
-  const std::optional<Array> bias = conv.bias ? contiguous(*conv.bias) : conv.bias;
+  const Array bias =
+      conv.bias ? contiguous(*conv.bias) : Array({0}, images.dtype(), images.device());
   Call call(images.device());
   call.kernels().matmul.convolve(call, call.read(images), call.read(weights),
-                                 bias ? call.read(*bias) : View{}, call.write(conv.result),
+                                 conv.bias ? call.read(bias) : View{}, call.write(conv.result),
                                  conv.tiling);
 }
 

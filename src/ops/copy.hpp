@@ -20,6 +20,7 @@ Array contiguous(const Array& x);
 Array astype(const Array& x, DType dtype);
 Array to_device(const Array& x, Device& device);
 Array reshape(const Array& x, const Dims& shape);
+inline Array flatten(const Array& x) { return reshape(x, {x.size()}); }
 
 // The forms in which kernels take arrays. The first is dense and of this dtype; the second is
 // [planes, H, W] for any [..., H, W].

@@ -15,15 +15,7 @@
 namespace tercet::impl {
 namespace {
 
-// Holds every int64 and uint64, and their differences.
-__extension__ using Wide = __int128;
-
 constexpr double kMostElements = 0x1p58;
-
-Wide exact(const Scalar& scalar) {
-  const std::uint64_t bits = scalar.as(scalar.dtype())[0];
-  return scalar.dtype() == DType::int64 ? Wide{static_cast<std::int64_t>(bits)} : Wide{bits};
-}
 
 std::int64_t checked_count(double count) {
   if (!(count <= kMostElements)) {
@@ -43,37 +35,54 @@ Array progression(const Scalar& first, const Scalar& step, const Array& position
   return apply(Function::add, {apply(Function::multiply, {cast(positions, working), step}), first});
 }
 
+// Where the distance between two numbers overflows, the work is done on their halves.
+double scale_between(double start, double stop) { return std::isinf(stop - start) ? 2 : 1; }
+
 DType widest_real(const Device& device) {
   return device.supports(DType::float64) ? DType::float64 : DType::float32;
 }
 
 Array integer_range(const Scalar& start, const Scalar& stop, const Scalar& step, DType dtype,
                     Device& device) {
-  const Wide first = exact(start), stride = exact(step), distance = exact(stop) - first;
-  const Wide steps = (distance + stride + (stride > 0 ? -1 : 1)) / stride;
-  const std::int64_t count = checked_count(static_cast<double>(steps)) > 0 ? steps : 0;
-  const Wide last = first + (count - 1) * stride;
-  if (count > 0) {
-    check_ends(start, last < 0 ? Scalar(static_cast<std::int64_t>(last)) : Scalar(static_cast<std::uint64_t>(last)), dtype);
-  }
+  const Whole first = start.whole(), stride = step.whole(), distance = stop.whole() - first;
+  const Whole steps = (distance + stride + (stride > 0 ? -1 : 1)) / stride;
+  if (checked_count(static_cast<double>(steps)) == 0) return {{0}, dtype, device};
+  const Whole last = first + (steps - 1) * stride;
+  const DType exact = std::min(first, last) < 0 ? DType::int64 : DType::uint64;
+  check_ends(start, Scalar::of(last), dtype);
+  check_ends(start, Scalar::of(last), exact);
   // Wrapping arithmetic gives the right bits for either sign.
   const Array bits =
       progression(static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(stride),
-                  positions(count, device), DType::uint64);
-  return cast(cast(bits, std::min(first, last) < 0 ? DType::int64 : DType::uint64), dtype);
+                  positions(static_cast<std::int64_t>(steps), device), DType::uint64);
+  return cast(cast(bits, exact), dtype);
+}
+
+Array real_range(double start, double stop, double step, DType dtype, Device& device) {
+  if (!std::isfinite(start) || !std::isfinite(stop) || !std::isfinite(step)) {
+    fail(Fault::value, "start, stop and step must be finite, not {}, {} and {}", start, stop, step);
+  }
+  if (step > 0 ? start >= stop : start <= stop) return {{0}, dtype, device};
+  const double scale = scale_between(start, stop), first = start / scale, stride = step / scale;
+  const std::int64_t count =
+      checked_count(std::max(std::ceil((stop / scale - first) / stride), 1.0));
+  check_ends(start, (first + static_cast<double>(count - 1) * stride) * scale, dtype);
+  const Array values = progression(first, stride, positions(count, device), widest_real(device));
+  return cast(apply(Function::multiply, {values, scale}), dtype);
 }
 
 // Compares each element's diagonal with diagonal k.
 Array compare_diagonals(Function function, std::int64_t rows, std::int64_t columns, std::int64_t k,
                         Device& device) {
-  checked_size({rows, columns});
+  if (checked_size({rows, columns}) == 0) return {{rows, columns}, DType::bool_, device};
   const Array first_columns =
       apply(Function::add, {positions(rows, device), std::clamp(k, -rows, columns)});
   return apply(function, {positions(columns, device), reshape(first_columns, {rows, 1})});
 }
 
 Array triangle(Function keeps, const Array& x, std::int64_t k) {
-  if (x.rank() < 2) fail(Fault::value, "x must be [..., M, N], but its shape is {}", x.shape());
+  check_matrices("x", x);
+  if (x.is_empty()) return x;
   const Array is_kept = compare_diagonals(keeps, x.shape()[-2], x.shape()[-1], k, x.device());
   return apply(Function::where, {is_kept, x, false});
 }
@@ -92,15 +101,7 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
   check_kinds("the result", dtype.value_or(given), kNumeric);
   if (step.real() == 0) fail(Fault::value, "step must not be 0");
   if (is(given, kInteger)) return integer_range(start, stop, step, dtype.value_or(given), device);
-
-  if (!std::isfinite(start.real()) || !std::isfinite(stop.real()) || !std::isfinite(step.real())) {
-    fail(Fault::value, "start, stop and step must be finite, not {}, {} and {}", start.text(),
-         stop.text(), step.text());
-  }
-  const std::int64_t count = checked_count(std::ceil((stop.real() - start.real()) / step.real()));
-  if (count > 0) check_ends(start, start.real() + static_cast<double>(count - 1) * step.real(), dtype.value_or(given));
-  return cast(progression(start, step, positions(count, device), widest_real(device)),
-              dtype.value_or(given));
+  return real_range(start.real(), stop.real(), step.real(), dtype.value_or(given), device);
 }
 
 Array linspace(const Scalar& start, const Scalar& stop, std::int64_t count, bool has_endpoint,
@@ -109,17 +110,20 @@ Array linspace(const Scalar& start, const Scalar& stop, std::int64_t count, bool
   const DType given = result_type({{start, stop, 0.0}});
   check_kinds("the result", dtype.value_or(given), kFloating);
 
-  const auto gaps = static_cast<double>(std::max<std::int64_t>(count - (has_endpoint ? 1 : 0), 1));
-  const auto step_between = [&](double from, double to) {
-    return std::isinf(to - from) ? to / gaps - from / gaps : (to - from) / gaps;
-  };
-  const Complex<double> step{step_between(start.real(), stop.real()),
-                             step_between(start.imaginary(), stop.imaginary())};
+  if (count == 1) return full({1}, start, dtype.value_or(given), device);
+
+  const auto gaps = static_cast<double>(count - (has_endpoint ? 1 : 0));
+  const double scale = std::max(scale_between(start.real(), stop.real()),
+                                scale_between(start.imaginary(), stop.imaginary()));
+  const Complex<double> first{start.real() / scale, start.imaginary() / scale};
+  const Complex<double> step{(stop.real() / scale - first.real) / gaps,
+                             (stop.imaginary() / scale - first.imaginary) / gaps};
   const Array places = positions(count, device);
   Array values = is(given, kComplex)
-                     ? progression(start, step, places, complex_for(widest_real(device)))
-                     : progression(start, step.real, places, widest_real(device));
-  if (has_endpoint && count > 1) {
+                     ? progression(first, step, places, complex_for(widest_real(device)))
+                     : progression(first.real, step.real, places, widest_real(device));
+  values = apply(Function::multiply, {values, scale});
+  if (has_endpoint) {
     values = apply(Function::where, {apply(Function::equal, {places, count - 1}), stop, values});
   }
   return cast(values, dtype.value_or(given));

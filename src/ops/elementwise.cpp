@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/fail.hpp"
@@ -86,9 +89,38 @@ Array compare(Function function, const Operand& a, const Operand& b) {
   return call(function, {a, b});
 }
 
-bool is_square(const Operand& base, const Operand& exponent) {
-  return base.array() != nullptr && exponent.array() == nullptr &&
-         is(exponent.scalar().dtype(), kOrdered) && exponent.scalar().real() == 2;
+// Squares are quicker as products. Other whole powers of complex numbers are more exact so.
+std::optional<Array> power_by_products(const Operand& base, const Operand& exponent) {
+  constexpr double kMostFactors = 100;
+  if (base.array() == nullptr || exponent.array() != nullptr ||
+      !is(exponent.scalar().dtype(), kOrdered)) {
+    return std::nullopt;
+  }
+  const double power = exponent.scalar().real();
+  const DType dtype = result_type({{base, exponent}});
+  const bool is_few = power == std::trunc(power) && power != 0 && std::abs(power) <= kMostFactors;
+  if (power != 2 && !(is(dtype, kComplex) && is_few)) return std::nullopt;
+
+  const auto factors = static_cast<unsigned>(std::abs(power));
+  const Array x = cast(*base.array(), dtype);
+  Array product = x;
+  for (unsigned bit = std::bit_floor(factors) / 2; bit != 0; bit /= 2) {
+    product = call(Function::square, {product});
+    if ((factors & bit) != 0) product = call(Function::multiply, {product, x});
+  }
+  return power < 0 ? call(Function::reciprocal, {product}) : product;
+}
+
+// Integers in another dtype, at its nearest end if they are past its range.
+Array saturated(Array integers, DType dtype) {
+  const DType own = integers.dtype();
+  if (is(own, kInteger) && lowest_of(own) < lowest_of(dtype)) {
+    integers = call(Function::maximum, {integers, Scalar::of(lowest_of(dtype))});
+  }
+  if (is(own, kInteger) && highest_of(own) > highest_of(dtype)) {
+    integers = call(Function::minimum, {integers, Scalar::of(highest_of(dtype))});
+  }
+  return cast(integers, dtype);
 }
 
 // `outward` is the side of the dtype's range beyond which the limit has no effect.
@@ -99,6 +131,7 @@ Array limited(const Array& x, Function function, const char* name, const Operand
   check_kinds(name, dtype, is(x.dtype(), kReal) ? kNotComplex : kBits);
   if (array != nullptr) {
     check_same_device("x", x, name, *array);
+    if (is(x.dtype(), kInteger)) return call(function, {x, saturated(*array, x.dtype())});
   } else if (!limit.scalar().fits(x.dtype()) && limit.scalar().real() * outward > 0) {
     return x;
   }
@@ -118,11 +151,12 @@ DType result_type(std::span<const Operand> operands) {
       dtype = promote(dtype.value_or(array->dtype()), array->dtype());
     }
   }
+  constexpr auto kWiderThanInt64 = static_cast<Kinds>(kUnsigned | kFloating);
   const bool has_array = dtype.has_value();
   for (const Operand& operand : operands) {
     if (operand.array() != nullptr) continue;
     const DType kind = operand.scalar().dtype();
-    if (!dtype || (!has_array && !is(*dtype, kFloating) && is(kind, kFloating))) {
+    if (!dtype || (!has_array && !is(*dtype, kFloating) && is(kind, kWiderThanInt64))) {
       dtype = default_for(kind);
     } else {
       dtype = promote_with_scalar(*dtype, kind);
@@ -137,8 +171,9 @@ Array apply(Function function, std::initializer_list<Operand> operands) {
   if (about(function).rule == Rule::truth && given.size() == 2) {
     return compare(function, given[0], given[1]);
   }
-  if (function == Function::pow && is_square(given[0], given[1])) {
-    return call(Function::square, {cast(*given[0].array(), result_type(given))});
+  if (function == Function::pow) {
+    if (std::optional<Array> power = power_by_products(given[0], given[1]))
+      return *std::move(power);
   }
   return call(function, given);
 }

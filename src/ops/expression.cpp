@@ -56,7 +56,10 @@ Array pending(Pass pass, DType dtype) {
   const Dims shape = pass.shape();
   Device& device = pass.device();
   if (checked_size(shape) == 0) return {shape, dtype, device};
-  return {shape, dtype, device, std::make_shared<Expression>(std::move(pass))};
+  const auto expression = std::make_shared<Expression>(std::move(pass));
+  Array result(shape, dtype, device, expression);
+  for (const Array& input : expression->pass().inputs()) input.add_reader(result);
+  return result;
 }
 
 // A view or a broadcast of a pending array has to be computed first, unless it is uniform.
@@ -86,6 +89,10 @@ void evaluate_first(std::vector<Array>& arrays) {
     const auto is_same = [&](const Array& other) { return other.shares_storage_with(array); };
     if (!expression || std::ranges::any_of(chosen, is_same)) return true;
     const Pass& own = expression->pass();
+    if (!own.needs_compiler()) {
+      array.evaluate();
+      return true;
+    }
     Pass joint = pass.value_or(Pass(own.shape(), own.device()));
     if (joint.shape() != own.shape() || &joint.device() != &own.device()) return false;
     const StepNumber result = joint.add_all(own);

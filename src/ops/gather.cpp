@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <limits>
 #include <vector>
 
@@ -113,12 +114,16 @@ void scatter_in_order(const Array& table, const Array& indices, int axis, const 
   const Array picked =
       broadcast_to(values, picked_shape(table, along(run, axis, table.rank()), axis));
   if (picked.is_empty()) return;
-  const Array latest({table.shape()[axis]}, DType::int32, table.device());
+  const std::int64_t extent = table.shape()[axis];
   for (std::int64_t start = 0; start < run.size(); start += kMostAtOnce) {
     const Array part = slice(run, 0, start, start + kMostAtOnce);
     const Array kept(part.shape(), DType::int64, part.device());
+    const std::int64_t slots =
+        std::min<std::int64_t>(extent, std::bit_ceil<std::uint64_t>(2 * part.size()));
+    const Array latest = zeros({slots}, DType::int32, part.device());
     Call call(table.device());
-    call.kernels().index.drop_repeats(call, call.read(part), call.write(latest), call.write(kept));
+    call.kernels().index.drop_repeats(call, call.read(part), extent, call.write(latest),
+                                      call.write(kept));
     scatter(table, along(kept, axis, table.rank()), axis,
             slice(picked, axis, start, start + kMostAtOnce));
   }
@@ -126,13 +131,13 @@ void scatter_in_order(const Array& table, const Array& indices, int axis, const 
 
 Array take(const Array& x, const Array& indices, std::optional<std::int64_t> axis,
            bool is_checked) {
-  const Array table = axis ? x : reshape(x, {x.size()});
+  const Array table = axis ? x : flatten(x);
   const int at = checked_axis(axis.value_or(0), table.rank());
   Dims shape = table.shape().without(at);
   for (int added = 0; added < indices.rank(); ++added) {
     shape = shape.with_inserted(at + added, indices.shape()[added]);
   }
-  const Array run = reshape(prepared_indices(table, indices, at, is_checked), {indices.size()});
+  const Array run = flatten(prepared_indices(table, indices, at, is_checked));
   return reshape(gather(table, along(run, at, table.rank()), at), shape);
 }
 

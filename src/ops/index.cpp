@@ -1,6 +1,7 @@
 #include "ops/index.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -30,11 +31,26 @@ std::pair<std::int64_t, std::int64_t> reach_of(const Layout& layout) {
   return {lowest, highest};
 }
 
+// Rows lie in different stretches of memory, and columns at different places between strides.
 bool are_apart(const Layout& a, const Layout& b) {
+  std::int64_t period = 0;
+  for (const Layout* layout : {&a, &b}) {
+    for (int axis = 0; axis < layout->shape.rank(); ++axis) {
+      if (layout->shape[axis] > 1) period = std::gcd(period, layout->strides[axis]);
+    }
+  }
+  if (period > 1 && (a.offset - b.offset) % period != 0) return true;
   return reach_of(a).second < reach_of(b).first || reach_of(b).second < reach_of(a).first;
 }
 
-// x[mask] = one value needs no list of places, and so no wait for the device.
+// As in NumPy, a value may have more axes than its place, if those are of extent 1.
+Array fitted(Array value, const Dims& shape) {
+  while (value.rank() > shape.rank() && value.shape()[0] == 1) value = squeeze(value, Dims{0});
+  return broadcast_to(value, shape);
+}
+
+// x[mask] = one value needs no list of places, and so no wait for the device. It is pending, and
+// fuses with what follows.
 std::optional<Array> fill_by_mask(const Array& x, std::span<const Subscript> subscripts,
                                   const Array& value) {
   const Array* mask = subscripts.size() == 1 ? std::get_if<Array>(subscripts.data()) : nullptr;
@@ -47,10 +63,10 @@ std::optional<Array> fill_by_mask(const Array& x, std::span<const Subscript> sub
 
 void assign(const Array& x, const Selection& selection, const Array& value) {
   const Array table = x.with_layout(selection.layout);
-  if (!selection.indices) return overwrite(table, value);
+  if (!selection.indices) return overwrite(table, fitted(value, selection.shape));
   Dims shape = table.shape();
   shape[selection.axis] = selection.indices->size();
-  const Array values = reshape(broadcast_to(value, selection.shape), shape);
+  const Array values = reshape(fitted(value, selection.shape), shape);
   if (selection.may_repeat)
     return scatter_in_order(table, *selection.indices, selection.axis, values);
   scatter(table, along(*selection.indices, selection.axis, table.rank()), selection.axis, values);
@@ -75,12 +91,9 @@ std::optional<Array> set_item(const Array& x, bool is_only_reference,
   const Array values = cast(value.as_array(x.dtype(), x.device()), x.dtype());
   if (std::optional<Array> filled = fill_by_mask(x, subscripts, values)) return filled;
 
-  // Once computed, the value and the indices let go of x, which may then be written in place.
-  for (const Subscript& subscript : subscripts) {
-    if (const auto* array = std::get_if<Array>(&subscript)) array->evaluate();
-  }
-  if (value.array() != nullptr && x.sharers() > 1) value.array()->evaluate();
+  // Once computed, pending arrays let go of x, which may then be written in place.
   values.evaluate();
+  if (is_only_reference) x.evaluate_readers();
 
   // A value that is a view of x shares it twice, as given and as `values`.
   const bool is_unseen =

@@ -27,9 +27,27 @@ bool Pass::is_uniform() const {
   return inputs_.empty() && std::ranges::count(steps_, Step::Kind::position, &Step::kind) == 0;
 }
 
+bool Pass::needs_compiler() const {
+  return std::ranges::any_of(steps_, [](const Step& step) {
+    return step.kind == Step::Kind::call || step.kind == Step::Kind::position;
+  });
+}
+
+std::int64_t Pass::bytes_held() const {
+  std::int64_t bytes = 0;
+  for (auto input = inputs_.begin(); input != inputs_.end(); ++input) {
+    const auto is_same = [&](const Array& other) { return other.shares_storage_with(*input); };
+    if (std::none_of(inputs_.begin(), input, is_same)) bytes += input->bytes_held();
+  }
+  return bytes;
+}
+
+// One step's operands are always allowed. Further inputs may be held by nothing else, so they must
+// not fill the device.
 bool Pass::is_within_bounds() const {
+  const bool is_light = inputs_.size() <= 3 || bytes_held() <= device_->hardware().total_memory / 8;
   return length() <= kMaxSteps && std::ssize(inputs_) <= max_inputs(shape_.rank()) &&
-         std::ssize(constants_) <= kMaxConstants;
+         std::ssize(constants_) <= kMaxConstants && is_light;
 }
 
 StepNumber Pass::add(const Step& step) {
@@ -73,19 +91,18 @@ StepNumber Pass::add_all(const Pass& other) {
   return moved_to[other.length() - 1];
 }
 
-// A constant, or a cast of an input.
 Array Pass::run_without_compiler() const {
-  if (!inputs_.empty()) return reshape(astype(inputs_[0], steps_.back().dtype), shape_);
-  Array result(shape_, steps_[0].dtype, *device_);
-  Call call(*device_);
-  call.kernels().expression.fill(call, call.write(result), constants_[0].value);
+  Array result = inputs_.empty() ? Array(shape_, steps_[0].dtype, *device_) : inputs_[0];
+  if (inputs_.empty()) {
+    Call call(*device_);
+    call.kernels().expression.fill(call, call.write(result), constants_[0].value);
+  }
+  for (const Step& step : steps_) result = astype(result, step.dtype);
   return result;
 }
 
 std::vector<Array> Pass::run(std::span<const StepNumber> results) const {
-  const bool is_constant = length() == 1 && !constants_.empty();
-  const bool is_cast = length() == 2 && !inputs_.empty() && steps_[1].kind == Step::Kind::cast;
-  if (results.size() == 1 && (is_constant || is_cast)) return {run_without_compiler()};
+  if (!needs_compiler()) return {run_without_compiler()};
 
   Call call(*device_);
   std::vector<View> inputs;

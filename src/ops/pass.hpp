@@ -17,10 +17,14 @@ class Pass {
 
   const Dims& shape() const { return shape_; }
   Device& device() const { return *device_; }
+  std::span<const Array> inputs() const { return inputs_; }
   int length() const { return static_cast<int>(steps_.size()); }
 
   // Whether every element has the same value.
   bool is_uniform() const;
+
+  // False for a constant or an input that is only cast.
+  bool needs_compiler() const;
 
   bool is_within_bounds() const;
 
@@ -34,7 +38,7 @@ class Pass {
   // All of another pass, which has as many elements or is uniform. Returns its last step.
   StepNumber add_all(const Pass& other);
 
-  // New arrays with the values of these steps.
+  // New arrays with the values of these steps; only the last, if it needs no compiler.
   std::vector<Array> run(std::span<const StepNumber> results) const;
 
  private:
@@ -45,6 +49,7 @@ class Pass {
   };
 
   StepNumber add(const Constant& constant, DType dtype);
+  std::int64_t bytes_held() const;
   Array run_without_compiler() const;
 
   Dims shape_;

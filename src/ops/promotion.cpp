@@ -38,7 +38,7 @@ DType promote(DType a, DType b) {
 
 DType promote_with_scalar(DType array, DType scalar) {
   if (level_of(scalar) <= level_of(array)) return array;
-  if (is(scalar, kInteger)) return DType::int64;
+  if (is(scalar, kInteger)) return scalar;
   return is(scalar, kReal) ? floating_for(array) : complex_for(floating_for(array));
 }
 

@@ -11,12 +11,10 @@
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/float_format.hpp"
 
 namespace tercet::impl {
 namespace {
-
-// Holds every integer of every dtype, and their differences.
-__extension__ using Whole = __int128;
 
 // The system is asked each time: state kept here would be shared with a forked child.
 std::uint64_t fresh_seed() {
@@ -38,36 +36,16 @@ Array draw(const RandomRequest& request, Kernel kernel, const Parameters&... par
   return result;
 }
 
-struct FloatFormat {
-  int fraction_bits, greatest_exponent;
-
-  double greatest() const {
-    return std::ldexp(2 - std::ldexp(1, -fraction_bits), greatest_exponent);
-  }
-
-  // The least number of this format that is not less than the value.
-  double round_up(double value) const {
-    const int spacing = std::max(std::ilogb(value), 1 - greatest_exponent) - fraction_bits;
-    return std::ldexp(std::ceil(std::ldexp(value, -spacing)), spacing);
-  }
-};
-
 FloatFormat format_of(DType dtype) {
   check_kinds("the result", dtype, kReal);
-  switch (dtype) {
-    case DType::float16: return {10, 15};
-    case DType::bfloat16: return {7, 127};
-    case DType::float32: return {23, 127};
-    default: return {52, 1023};
-  }
+  return float_format(dtype);
 }
 
 Whole whole_of(std::string_view name, const Scalar& scalar) {
   if (!is(scalar.dtype(), kInteger)) {
     fail(Fault::type, "{} must be an integer, not the {} {}", name, scalar.dtype(), scalar.text());
   }
-  const std::uint64_t bits = scalar.as(scalar.dtype())[0];
-  return is(scalar.dtype(), kSigned) ? Whole{static_cast<std::int64_t>(bits)} : Whole{bits};
+  return scalar.whole();
 }
 
 void check_whole(std::string_view name, Whole value, Whole low, Whole high, DType dtype) {
@@ -106,8 +84,7 @@ Array random_integers(const RandomRequest& request, const Scalar& low, const Sca
                       bool includes_high) {
   const DType dtype = request.dtype;
   check_kinds("the result", dtype, kInteger);
-  const Whole values = Whole{1} << (8 * size_of(dtype));
-  const Whole lowest = is(dtype, kSigned) ? -values / 2 : 0, highest = lowest + values - 1;
+  const Whole lowest = lowest_of(dtype), highest = highest_of(dtype);
   const Whole first = whole_of("low", low), bound = whole_of("high", high);
   const int excluded = includes_high ? 0 : 1;
   check_whole("low", first, lowest, highest, dtype);

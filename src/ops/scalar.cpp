@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cmath>
-#include <utility>
 
 #include "backend/common/encoding.hpp"
 #include "core/fail.hpp"
@@ -23,16 +22,14 @@ Scalar::Scalar(Complex<double> value)
 
 bool Scalar::fits(DType dtype) const {
   if (!is(dtype, kInteger)) return true;
-  const bool is_signed = is(dtype, kSigned);
-  const int bits = 8 * size_of(dtype) - (is_signed ? 1 : 0);
-  const Number number = number_of(dtype_, bytes_);
-  if (!number.is_integer) {
-    const double whole = std::trunc(number.real), limit = std::ldexp(1, bits);
-    return whole < limit && whole >= (is_signed ? -limit : 0);
-  }
-  if (number.is_negative)
-    return is_signed && std::cmp_less_equal(std::bit_width(~number.integer), bits);
-  return std::cmp_less_equal(std::bit_width(number.integer), bits);
+  if (!is(dtype_, kFloating)) return whole() >= lowest_of(dtype) && whole() <= highest_of(dtype);
+  const double truncated = std::trunc(real());
+  return truncated >= static_cast<double>(lowest_of(dtype)) &&
+         truncated < static_cast<double>(highest_of(dtype) + 1);
+}
+
+Whole Scalar::whole() const {
+  return dtype_ == DType::int64 ? Whole{static_cast<std::int64_t>(bytes_[0])} : Whole{bytes_[0]};
 }
 
 ElementBytes Scalar::as(DType dtype) const {

@@ -9,6 +9,15 @@
 
 namespace tercet::impl {
 
+// Holds every integer of every dtype, and their differences.
+__extension__ using Whole = __int128;
+
+// The range of an integer dtype.
+constexpr Whole highest_of(DType dtype) {
+  return (Whole{1} << (8 * size_of(dtype) - (is(dtype, kSigned) ? 1 : 0))) - 1;
+}
+constexpr Whole lowest_of(DType dtype) { return is(dtype, kSigned) ? -highest_of(dtype) - 1 : 0; }
+
 class Scalar {
  public:
   template <std::integral Integer>
@@ -19,6 +28,12 @@ class Scalar {
   Scalar(double value);
   Scalar(Complex<double> value);
 
+  // For one that int64 or uint64 holds.
+  static Scalar of(Whole value) {
+    if (value <= highest_of(DType::int64)) return static_cast<std::int64_t>(value);
+    return static_cast<std::uint64_t>(value);
+  }
+
   // bool, int64, uint64, float64 or complex128.
   DType dtype() const { return dtype_; }
 
@@ -28,6 +43,9 @@ class Scalar {
   // Converts as astype does, but refuses what does not fit, and an imaginary part that would be
   // dropped.
   ElementBytes as(DType dtype) const;
+
+  // For a bool or an integer.
+  Whole whole() const;
 
   // Rounded if need be.
   double real() const;

@@ -87,7 +87,7 @@ class Walk {
     }
     return {.layout = rest_.with_axis(axis, pick.extent, pick.stride),
             .shape = shape,
-            .indices = reshape(pick.indices, {pick.indices.size()}),
+            .indices = flatten(pick.indices),
             .axis = axis,
             .may_repeat = may_repeat_ && pick.indices.size() > 1};
   }

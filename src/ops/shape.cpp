@@ -1,6 +1,7 @@
 #include "ops/shape.hpp"
 
 #include "core/fail.hpp"
+#include "ops/checks.hpp"
 
 namespace tercet::impl {
 
@@ -32,7 +33,7 @@ Array moveaxis(const Array& x, const Dims& sources, const Dims& destinations) {
 }
 
 Array matrix_transpose(const Array& x) {
-  if (x.rank() < 2) fail(Fault::value, "x must be [..., M, N], but its shape is {}", x.shape());
+  check_matrices("x", x);
   return moveaxis(x, {-1}, {-2});
 }
 

@@ -183,11 +183,12 @@ Array searchsorted(const Array& sorted, const Array& values, Side side,
 
   const DType dtype = promote(sorted.dtype(), values.dtype());
   const Array elements = dense(sorted, dtype), sought = dense(values, dtype);
-  const auto positions = sorter ? std::optional(dense(*sorter, DType::int64)) : std::nullopt;
+  const Array positions =
+      sorter ? dense(*sorter, DType::int64) : Array({0}, DType::int64, values.device());
   Array ranks(values.shape(), DType::int64, values.device());
   Call call(values.device());
   call.kernels().sort.search(call, call.read(elements),
-                             positions ? std::optional(call.read(*positions)) : std::nullopt,
+                             sorter ? std::optional(call.read(positions)) : std::nullopt,
                              call.read(sought), call.write(ranks),
                              {.ordering = ordering_of(dtype, Direction::ascending),
                               .length = sorted.size(),

@@ -14,7 +14,7 @@ namespace {
 
 Array flattened(const Array& x) {
   check_sortable_length(x.size());
-  return reshape(x, {x.size()});
+  return flatten(x);
 }
 
 // The sorted elements, and where each came from. Complex numbers sort by their real parts, after

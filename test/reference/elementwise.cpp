@@ -40,7 +40,9 @@ Whole whole_product(Whole a, Whole b) {
   return static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b);
 }
 
-Whole shifted_left(Whole a, Whole b) { return b < 0 || b > 63 ? 0 : static_cast<std::uint64_t>(a) << b; }
+Whole shifted_left(Whole a, Whole b) {
+  return b < 0 || b > 63 ? 0 : static_cast<std::uint64_t>(a) << b;
+}
 Whole shifted_right(Whole a, Whole b) { return a >> (b < 0 || b > 100 ? 100 : b); }
 
 Number log_of_sum(Number a, Number b) {
@@ -50,7 +52,9 @@ Number log_of_sum(Number a, Number b) {
 }
 
 // The standard leaves the choice between two zeros open. Tercet gives the second.
-Number extreme(Number a, Number b, bool is_a_beyond) { return std::isnan(a) || is_a_beyond ? a : b; }
+Number extreme(Number a, Number b, bool is_a_beyond) {
+  return std::isnan(a) || is_a_beyond ? a : b;
+}
 
 template <class T>
 T sign_of(T a) {
@@ -78,15 +82,21 @@ constexpr double kPowUlps = 16;
 
 }  // namespace
 
-#define UNARY(function) .name = #function, .call = [](const Array& a, const Array&) { return function(a); }
-#define BINARY(function) .name = #function, .call = [](const Array& a, const Array& b) { return function(a, b); }
-#define INTEGER(...) .integer = []([[maybe_unused]] Whole a, [[maybe_unused]] Whole b) -> Whole { return __VA_ARGS__; }
-#define REAL(...) .real = []([[maybe_unused]] Number a, [[maybe_unused]] Number b) -> Number { return __VA_ARGS__; }
-#define COMPLEX(...) .complex = [](Complex a, [[maybe_unused]] Complex b) -> Complex { return __VA_ARGS__; }
+#define UNARY(function) \
+  .name = #function, .call = [](const Array& a, const Array&) { return function(a); }
+#define BINARY(function) \
+  .name = #function, .call = [](const Array& a, const Array& b) { return function(a, b); }
+#define INTEGER(...) \
+  .integer = []([[maybe_unused]] Whole a, [[maybe_unused]] Whole b) -> Whole { return __VA_ARGS__; }
+#define REAL(...) \
+  .real = []([[maybe_unused]] Number a, [[maybe_unused]] Number b) -> Number { return __VA_ARGS__; }
+#define COMPLEX(...) \
+  .complex = [](Complex a, [[maybe_unused]] Complex b) -> Complex { return __VA_ARGS__; }
 #define ORDERED(...) INTEGER(__VA_ARGS__), REAL(__VA_ARGS__)
 #define ALL(...) ORDERED(__VA_ARGS__), COMPLEX(__VA_ARGS__)
-#define LIBRARY(function) \
-  { UNARY(function), .gives = floating, REAL(std::function(a)), COMPLEX(std::function(a)), .ulps = kLibraryUlps }
+#define LIBRARY(function)                                                                 \
+  {UNARY(function), .gives = floating, REAL(std::function(a)), COMPLEX(std::function(a)), \
+   .ulps = kLibraryUlps}
 
 const std::vector<Function>& functions() {
   using enum Gives;

@@ -51,13 +51,15 @@ Term broadcast_sum(const Term& a, const Term& b) {
 }
 
 std::size_t axes_of(const Key& key) {
-  if (const auto* tensor = std::get_if<Tensor>(&key)) return tensor->dtype() == bool_ ? tensor->shape().size() : 1;
+  if (const auto* tensor = std::get_if<Tensor>(&key))
+    return tensor->dtype() == bool_ ? tensor->shape().size() : 1;
   return std::holds_alternative<Index>(key) || std::holds_alternative<Slice>(key) ? 1 : 0;
 }
 
 Term index_term(const Shape& shape, std::size_t axis, const Key& key) {
   const Index stride = stride_after(shape, axis + axes_of(key));
-  if (const auto* index = std::get_if<Index>(&key)) return scaled({{}, int64, {Number(*index)}}, shape[axis], stride);
+  if (const auto* index = std::get_if<Index>(&key))
+    return scaled({{}, int64, {Number(*index)}}, shape[axis], stride);
   const auto& tensor = std::get<Tensor>(key);
   if (tensor.dtype() != bool_) return scaled(tensor, shape[axis], stride);
   Term term;

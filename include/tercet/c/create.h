@@ -10,7 +10,7 @@ TERCET_BEGIN_DECLARATIONS
 TERCET_API tercet_status tercet_ones(const int64_t* shape, int32_t ndim, tercet_dtype dtype,
                                      const tercet_device* device, tercet_array** result);
 
-/* The automatic dtype is bool, int64, float32 or complex64, by the kind of the value. */
+/* The automatic dtype is bool, int64, uint64, float32 or complex64, by the kind of the value. */
 TERCET_API tercet_status tercet_full(const int64_t* shape, int32_t ndim, tercet_scalar value,
                                      tercet_dtype dtype, const tercet_device* device,
                                      tercet_array** result);
@@ -26,8 +26,8 @@ TERCET_API tercet_status tercet_full_like(const tercet_array* x, tercet_scalar v
                                           tercet_dtype dtype, const tercet_device* device,
                                           tercet_array** result);
 
-/* start, start + step and so on, short of stop. The automatic dtype is int64 if all three are
- * integers, and float32 if not. */
+/* start, start + step and so on, short of stop. The automatic dtype is float32 unless all three
+ * are integers; then it is int64, or uint64 if one of them is. */
 TERCET_API tercet_status tercet_arange(tercet_scalar start, tercet_scalar stop, tercet_scalar step,
                                        tercet_dtype dtype, const tercet_device* device,
                                        tercet_array** result);

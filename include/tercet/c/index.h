@@ -34,7 +34,8 @@ TERCET_API tercet_status tercet_get_item(const tercet_array* x, const tercet_sub
 
 /* (*x)[subscripts] = value. The value, which may be a wrapped scalar, is broadcast and converted.
  * If an element is named twice, the last value wins. As in tercet_copy_into, the memory is reused
- * unless something else could see the change; then the reference in *x is released and replaced. */
+ * unless something else could see the change; then the reference in *x is released and replaced.
+ * Setting one value through a mask of the shape of x is tercet_where, and makes a new array. */
 TERCET_API tercet_status tercet_set_item(tercet_array** x, const tercet_subscript* subscripts,
                                          int32_t count, const tercet_array* value);
 

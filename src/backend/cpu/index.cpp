@@ -112,18 +112,18 @@ struct Indexing final : IndexKernels {
   }
 
   // In order on one thread, the last write wins by itself, which is quicker than atomic maxima.
-  void drop_repeats(Launch& /*launch*/, const View& indices, const View& latest,
-                    const View& kept) const override {
+  void drop_repeats(Launch& /*launch*/, const View& indices, std::int64_t extent,
+                    const View& latest, const View& kept) const override {
     const auto* values = indices.data<std::int64_t>();
-    auto* last_use = latest.data<std::int32_t>();
+    auto* table = latest.data<std::int32_t>();
     auto* survivors = kept.data<std::int64_t>();
-    const std::int64_t count = indices.size(), extent = latest.size();
-    for (std::int32_t at = 0; at < count; ++at) last_use[from_start(values[at], extent)] = at;
+    const std::int64_t count = indices.size(), slots = latest.size();
+    for (std::int32_t at = 0; at < count; ++at) {
+      table[find_slot(table, slots, values, from_start(values[at], extent), extent)] = at + 1;
+    }
     parallel_for(count, 4 * sizeof(std::int64_t), [=](auto begin, auto end) {
-      for (std::int64_t at = begin; at < end; ++at) {
-        const std::int64_t place = from_start(values[at], extent);
-        survivors[at] = last_use[place] == at ? place : extent;
-      }
+      for (std::int64_t at = begin; at < end; ++at)
+        survivors[at] = place_if_latest(table, slots, values, at, extent);
     });
   }
 };

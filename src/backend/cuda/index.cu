@@ -44,13 +44,25 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 __global__ void __launch_bounds__(kThreads)
-    find_latest(const std::int64_t* indices, std::int64_t count, int* latest, std::int64_t extent,
-                std::int64_t* kept, int stage) {
+    note_uses(const std::int64_t* indices, std::int64_t count, std::int64_t extent, int* latest,
+              std::int64_t slots) {
   for (std::int64_t at = thread_number(); at < count; at += thread_total()) {
     const std::int64_t place = from_start(indices[at], extent);
-    if (stage == kClearLatest) atomicExch(&latest[place], 0);
-    if (stage == kRaiseLatest) atomicMax(&latest[place], static_cast<int>(at));
-    if (stage == kKeepLatest) kept[at] = latest[place] == at ? place : extent;
+    const auto use = static_cast<int>(at + 1);
+    for (std::int64_t slot = first_slot(place, extent, slots);; slot = next_slot(slot, slots)) {
+      const int holder = atomicCAS(&latest[slot], 0, use);
+      if (holder != 0 && from_start(indices[holder - 1], extent) != place) continue;
+      if (holder != 0) atomicMax(&latest[slot], use);
+      break;
+    }
+  }
+}
+
+__global__ void __launch_bounds__(kThreads)
+    keep_latest(const std::int64_t* indices, std::int64_t count, std::int64_t extent,
+                const int* latest, std::int64_t slots, std::int64_t* kept) {
+  for (std::int64_t at = thread_number(); at < count; at += thread_total()) {
+    kept[at] = place_if_latest(latest, slots, indices, at, extent);
   }
 }
 
@@ -79,12 +91,13 @@ struct Indexing final : IndexKernels {
         low, high, flag.data<int>());
   }
 
-  void drop_repeats(Launch& launch, const View& indices, const View& latest,
+  void drop_repeats(Launch& launch, const View& indices, std::int64_t extent, const View& latest,
                     const View& kept) const override {
-    for (const int stage : {kClearLatest, kRaiseLatest, kKeepLatest}) {
-      run(launch, grid_for(indices.size()), find_latest, indices.data<std::int64_t>(),
-          indices.size(), latest.data<int>(), latest.size(), kept.data<std::int64_t>(), stage);
-    }
+    const Grid grid = grid_for(indices.size());
+    run(launch, grid, note_uses, indices.data<std::int64_t>(), indices.size(), extent,
+        latest.data<int>(), latest.size());
+    run(launch, grid, keep_latest, indices.data<std::int64_t>(), indices.size(), extent,
+        latest.data<int>(), latest.size(), kept.data<std::int64_t>());
   }
 };
 

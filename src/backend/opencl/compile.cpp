@@ -29,7 +29,8 @@ std::string identity_of(cl_device_id device) {
 // PoCL has a disk cache of its own, and asking it for a binary makes it compile everything twice.
 bool uses_disk_cache(cl_device_id device) {
   std::string version = text_info(clGetDeviceInfo, device, CL_DEVICE_VERSION);
-  std::ranges::transform(version, version.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  std::ranges::transform(version, version.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
   return version.find("pocl") == std::string::npos ? keeps_binaries() : has_chosen_folder();
 }
 
@@ -87,7 +88,8 @@ Owner<cl_program> compile(const Context& context, const char* source, const std:
     if (Owner<cl_program> program = from_binary(context, *binary, options)) return program;
   }
   Owner<cl_program> program = from_source(context, source, options);
-  if (const std::string binary = binary_of(program.get()); !binary.empty()) store_binary(key, binary);
+  if (const std::string binary = binary_of(program.get()); !binary.empty())
+    store_binary(key, binary);
   return program;
 }
 

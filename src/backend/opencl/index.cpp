@@ -35,12 +35,14 @@ struct Indexing final : IndexKernels {
         low, high, flag);
   }
 
-  void drop_repeats(Launch& launch, const View& indices, const View& latest,
+  void drop_repeats(Launch& launch, const View& indices, std::int64_t extent, const View& latest,
                     const View& kept) const override {
-    for (const int stage : {kClearLatest, kRaiseLatest, kKeepLatest}) {
-      run(launch, {kIndexCheckSource}, "find_latest", Items{indices.size()}, indices,
-          indices.size(), latest, latest.size(), kept, stage);
-    }
+    const Program program{kIndexCheckSource};
+    const Items items{indices.size()};
+    run(launch, program, "note_uses", items, indices, indices.size(), extent, latest,
+        latest.size());
+    run(launch, program, "keep_latest", items, indices, indices.size(), extent, latest,
+        latest.size(), kept);
   }
 };
 

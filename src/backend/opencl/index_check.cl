@@ -9,13 +9,22 @@ KERNEL raise_flag(IN(long, indices), long count, long low, long high, OUT(int, f
   }
 }
 
-KERNEL find_latest(IN(long, indices), long count, OUT(int, latest), long extent, OUT(long, kept),
-                   int stage) {
-  SEEK(indices), SEEK(latest), SEEK(kept);
+KERNEL note_uses(IN(long, indices), long count, long extent, OUT(int, latest), long slots) {
+  SEEK(indices), SEEK(latest);
   FOR_EACH_ITEM(at, count) {
     const long place = from_start(indices[at], extent);
-    if (stage == kClearLatest) atomic_xchg(&latest[place], 0);
-    if (stage == kRaiseLatest) atomic_max(&latest[place], (int)at);
-    if (stage == kKeepLatest) kept[at] = latest[place] == at ? place : extent;
+    const int use = at + 1;
+    for (long slot = first_slot(place, extent, slots);; slot = next_slot(slot, slots)) {
+      const int holder = atomic_cmpxchg(&latest[slot], 0, use);
+      if (holder != 0 && from_start(indices[holder - 1], extent) != place) continue;
+      if (holder != 0) atomic_max(&latest[slot], use);
+      break;
+    }
   }
+}
+
+KERNEL keep_latest(IN(long, indices), long count, long extent, IN(int, latest), long slots,
+                   OUT(long, kept)) {
+  SEEK(indices), SEEK(latest), SEEK(kept);
+  FOR_EACH_ITEM(at, count) kept[at] = place_if_latest(latest, slots, indices, at, extent);
 }

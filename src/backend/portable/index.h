@@ -39,7 +39,33 @@ TERCET_FUNCTION bool is_inside(int64_t place, int64_t extent) {
   return (uint64_t)place < (uint64_t)extent;
 }
 
-// A GPU finds the last use of each place in three launches.
-enum { kClearLatest, kRaiseLatest, kKeepLatest };
+// A table holds, for each place that is used, the number of its last use, counted from 1. It has a
+// slot for every place, or else is a hash table, at most half full, whose size is a power of two.
+TERCET_FUNCTION int64_t first_slot(int64_t place, int64_t extent, int64_t slots) {
+  return slots == extent ? place
+                         : (int64_t)((uint64_t)place * 0x9E3779B97F4A7C15UL >> 32) & (slots - 1);
+}
+
+TERCET_FUNCTION int64_t next_slot(int64_t slot, int64_t slots) { return (slot + 1) & (slots - 1); }
+
+// The slot that has the place, or else the free one where it would go.
+TERCET_FUNCTION int64_t find_slot(TERCET_GLOBAL const int* latest, int64_t slots,
+                                  TERCET_GLOBAL const int64_t* indices, int64_t place,
+                                  int64_t extent) {
+  int64_t slot = first_slot(place, extent, slots);
+  while (slots != extent && latest[slot] != 0 &&
+         from_start(indices[latest[slot] - 1], extent) != place) {
+    slot = next_slot(slot, slots);
+  }
+  return slot;
+}
+
+// The place of a use, or one out of range if a later use has it too.
+TERCET_FUNCTION int64_t place_if_latest(TERCET_GLOBAL const int* latest, int64_t slots,
+                                        TERCET_GLOBAL const int64_t* indices, int64_t use,
+                                        int64_t extent) {
+  const int64_t place = from_start(indices[use], extent);
+  return latest[find_slot(latest, slots, indices, place, extent)] == use + 1 ? place : extent;
+}
 
 TERCET_NAMESPACE_END
