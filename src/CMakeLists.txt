@@ -52,9 +52,11 @@ add_library(tercet SHARED
   api/conv.cpp
   api/create.cpp
   api/device.cpp
+  api/dlpack.cpp
   api/elementwise.cpp
   api/image.cpp
   api/index.cpp
+  api/interop.cpp
   api/matmul.cpp
   api/npy.cpp
   api/pool.cpp
@@ -68,9 +70,12 @@ add_library(tercet SHARED
   api/sort.cpp
   api/unwrap.cpp
   api/view.cpp
+  core/allocator.cpp
   core/array.cpp
+  core/call.cpp
   core/device.cpp
   core/fail.cpp
+  core/holds.cpp
   core/layout.cpp
   core/memory_pool.cpp
   core/module.cpp
@@ -82,11 +87,15 @@ add_library(tercet SHARED
   ops/conv.cpp
   ops/copy.cpp
   ops/create.cpp
+  ops/dlpack.cpp
   ops/elementwise.cpp
   ops/expression.cpp
+  ops/external.cpp
   ops/fold.cpp
   ops/gather.cpp
+  ops/handover.cpp
   ops/index.cpp
+  ops/interop.cpp
   ops/matmul.cpp
   ops/merge.cpp
   ops/multiply.cpp

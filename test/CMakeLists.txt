@@ -47,6 +47,9 @@ add_executable(tercet_tests
   expression.cpp
   fork.cpp
   index.cpp
+  interop.cpp
+  interop_allocator.cpp
+  interop_dlpack.cpp
   matmul.cpp
   memory.cpp
   pool.cpp
@@ -113,6 +116,21 @@ tercet_add_run(opencl_small_groups tercet_tests ${small_group_filter}
 foreach(backend cpu cuda opencl)
   tercet_add_run(large_${backend} tercet_large_tests "*/${backend}" LABELS large RUN_SERIAL ON)
 endforeach()
+
+# Host programs that call CUDA or OpenCL themselves.
+function(tercet_add_host_program backend library)
+  add_executable(tercet_${backend}_interop_tests interop_${backend}.cpp)
+  target_link_libraries(tercet_${backend}_interop_tests PRIVATE tercet_test_support ${library})
+  tercet_add_run(interop_${backend} tercet_${backend}_interop_tests "*")
+endfunction()
+
+if(TERCET_BUILDS_CUDA)
+  tercet_add_host_program(cuda CUDA::cudart_static)
+endif()
+if(TERCET_BUILDS_OPENCL)
+  tercet_add_host_program(opencl OpenCL::OpenCL)
+  target_compile_definitions(tercet_opencl_interop_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+endif()
 
 add_subdirectory(c)
 add_subdirectory(cli)

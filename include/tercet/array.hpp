@@ -19,11 +19,20 @@
 
 namespace tercet {
 
+class Array;
 class Operand;
 class Subscripts;
 
+namespace detail {
+
+/// For the C functions that may replace a reference.
+inline tercet_array** address_of(Array& x) noexcept;
+
+}  // namespace detail
+
 /// A strided array on one device. Arrays are values: copies and views are cheap because they share
-/// memory, yet a write to one never shows in another.
+/// memory, yet a write to one never shows in another. Memory that another library has too is the
+/// exception: see tercet/interop.hpp.
 class Array {
  public:
   /// Holds no array until one is assigned; any other use throws.
@@ -96,7 +105,7 @@ class Array {
   tercet_array* handle() const noexcept { return reference_.get(); }
 
  private:
-  friend void copy_into(Array& destination, const Array& source);
+  friend tercet_array** detail::address_of(Array& x) noexcept;
 
   tercet_array_info info() const { return detail::query(tercet_array_get_info, handle()); }
 
@@ -104,6 +113,8 @@ class Array {
 };
 
 namespace detail {
+
+inline tercet_array** address_of(Array& x) noexcept { return x.reference_.address(); }
 
 /// Calls a C function whose last parameter receives an array.
 template <class Function, class... Arguments>
@@ -207,9 +218,9 @@ T Array::item() const {
 inline Array::operator bool() const { return item<bool>(); }
 
 /// Gives destination the values of source, broadcast to its shape, converted to its dtype and moved
-/// to its device. Its memory is reused unless another array shares it.
+/// to its device. Its memory is reused if it is external, or if no other array shares it.
 inline void copy_into(Array& destination, const Array& source) {
-  detail::check(tercet_copy_into(destination.reference_.address(), source.handle()));
+  detail::check(tercet_copy_into(detail::address_of(destination), source.handle()));
 }
 
 }  // namespace tercet

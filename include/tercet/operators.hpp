@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tercet/elementwise.hpp"
+#include "tercet/interop.hpp"
 
 namespace tercet {
 namespace detail {
@@ -27,7 +28,9 @@ inline Array& update(const char* name, Array& x, Array result) {
     throw Error(ErrorKind::value,
                 std::string(name) + ": the right side does not broadcast to the array's shape");
   }
-  return x = std::move(result);
+  if (!is_external(x)) return x = std::move(result);
+  copy_into(x, result);
+  return x;
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include "core/registry.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
+#include "ops/external.hpp"
 
 using namespace tercet::impl;
 
@@ -74,12 +75,12 @@ tercet_status tercet_to_host(const tercet_array* x, void* data, size_t bytes) {
 
 tercet_status tercet_to_device(const tercet_array* x, const tercet_device* device,
                                tercet_array** result) {
-  return return_array("to_device", result,
-                      [&] { return to_device(array_of("x", x), device_of(device)); });
+  return return_view("to_device", result,
+                     [&] { return to_device(array_of("x", x), device_of(device)); });
 }
 
 tercet_status tercet_ascontiguousarray(const tercet_array* x, tercet_array** result) {
-  return return_array("ascontiguousarray", result, [&] { return contiguous(array_of("x", x)); });
+  return return_view("ascontiguousarray", result, [&] { return contiguous(array_of("x", x)); });
 }
 
 tercet_status tercet_astype(const tercet_array* x, tercet_dtype dtype, tercet_array** result) {
@@ -91,6 +92,7 @@ tercet_status tercet_copy_into(tercet_array** destination, const tercet_array* s
     tercet_array*& handle = required("destination", destination);
     const Array& old = array_of("destination", handle);
     const Array& values = array_of("source", source);
+    if (old.is_external()) return overwrite_external(old, values);
     if (handle == source) return;
     values.evaluate();  // It may be all that shares the memory.
     if (is_writable(*handle) && !old.recipe() && old.sharers() == 1 &&

@@ -11,7 +11,9 @@
 
 #include "core/array.hpp"
 #include "core/fail.hpp"
+#include "core/holds.hpp"
 #include "ops/checks.hpp"
+#include "ops/copy.hpp"
 #include "ops/scalar.hpp"
 #include "tercet/c/array.h"
 
@@ -31,6 +33,10 @@ struct tercet_array : tercet::impl::Counted<tercet::impl::Array> {
   using Counted::Counted;
 
   std::optional<tercet::impl::Scalar> scalar;  // Set by tercet_wrap_scalar.
+};
+
+struct tercet_stream : tercet::impl::Counted<std::shared_ptr<tercet::impl::Stream>> {
+  using Counted::Counted;
 };
 
 namespace tercet::impl {
@@ -54,6 +60,7 @@ template <class Body>
 tercet_status guard(const char* function, Body&& body) noexcept {
   try {
     body();
+    drop_finished_holds();
     return TERCET_OK;
   } catch (...) {
     return report_failure(function);
@@ -87,13 +94,20 @@ std::optional<Dims> optional_axes(const char* name, tercet_axes axes);
 
 inline Size2 size_of(tercet_size2 size) { return {size.height, size.width}; }
 
-// The whole of an entry point whose body returns an array.
+// The whole of an entry point whose result may show the memory of an argument.
 template <class Body>
-tercet_status return_array(const char* function, tercet_array** result, Body&& body) noexcept {
+tercet_status return_view(const char* function, tercet_array** result, Body&& body) noexcept {
   return guard(function, [&] {
     tercet_array*& output = required("the output pointer", result);
     output = new tercet_array(body());
   });
+}
+
+// The same for any other. An op with nothing to do may return its input, which is harmless for a
+// value, but would let a write to the result reach external memory.
+template <class Body>
+tercet_status return_array(const char* function, tercet_array** result, Body&& body) noexcept {
+  return return_view(function, result, [&] { return as_value(body()); });
 }
 
 // The same, for a body that returns a pair.
@@ -104,8 +118,8 @@ tercet_status return_arrays(const char* function, tercet_array** first, tercet_a
     tercet_array*& first_output = required("the first output pointer", first);
     tercet_array*& second_output = required("the second output pointer", second);
     auto arrays = body();
-    auto held = std::make_unique<tercet_array>(std::move(arrays.first));
-    second_output = new tercet_array(std::move(arrays.second));
+    auto held = std::make_unique<tercet_array>(as_value(std::move(arrays.first)));
+    second_output = new tercet_array(as_value(std::move(arrays.second)));
     first_output = held.release();
   });
 }

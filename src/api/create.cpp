@@ -105,7 +105,8 @@ tercet_status tercet_meshgrid(const tercet_array* const* vectors, int64_t count,
     if (indexing != TERCET_INDEXING_XY && indexing != TERCET_INDEXING_IJ) {
       fail(Fault::value, "{} is not a kind of indexing", indexing);
     }
-    hand_over(meshgrid(arrays_of("vectors", vectors, count), indexing == TERCET_INDEXING_XY),
-              results);
+    std::vector<Array> values = arrays_of("vectors", vectors, count);
+    for (Array& vector : values) vector = as_value(vector);
+    hand_over(meshgrid(values, indexing == TERCET_INDEXING_XY), results);
   });
 }

@@ -5,10 +5,6 @@
 
 using namespace tercet::impl;
 
-struct tercet_stream : Counted<std::shared_ptr<Stream>> {
-  using Counted::Counted;
-};
-
 tercet_status tercet_backend_count(int32_t* count) {
   return guard("backends", [&] { required("count", count) = backend_count(); });
 }

@@ -41,8 +41,8 @@ std::vector<Subscript> subscripts_of(const tercet_subscript* given, int32_t coun
 
 tercet_status tercet_get_item(const tercet_array* x, const tercet_subscript* subscripts,
                               int32_t count, tercet_array** result) {
-  return return_array("get_item", result,
-                      [&] { return get_item(array_of("x", x), subscripts_of(subscripts, count)); });
+  return return_view("get_item", result,
+                     [&] { return get_item(array_of("x", x), subscripts_of(subscripts, count)); });
 }
 
 tercet_status tercet_set_item(tercet_array** x, const tercet_subscript* subscripts, int32_t count,

@@ -18,56 +18,55 @@ Dims required_axes(const char* name, tercet_axes axes) {
 
 tercet_status tercet_reshape(const tercet_array* x, const int64_t* shape, int32_t ndim,
                              tercet_array** result) {
-  return return_array("reshape", result,
-                      [&] { return reshape(array_of("x", x), dims_of("shape", shape, ndim)); });
+  return return_view("reshape", result,
+                     [&] { return reshape(array_of("x", x), dims_of("shape", shape, ndim)); });
 }
 
 tercet_status tercet_permute_dims(const tercet_array* x, const int64_t* axes, int32_t ndim,
                                   tercet_array** result) {
-  return return_array("permute_dims", result,
-                      [&] { return permute_dims(array_of("x", x), dims_of("axes", axes, ndim)); });
+  return return_view("permute_dims", result,
+                     [&] { return permute_dims(array_of("x", x), dims_of("axes", axes, ndim)); });
 }
 
 tercet_status tercet_broadcast_to(const tercet_array* x, const int64_t* shape, int32_t ndim,
                                   tercet_array** result) {
-  return return_array("broadcast_to", result, [&] {
-    return broadcast_to(array_of("x", x), dims_of("shape", shape, ndim));
-  });
+  return return_view("broadcast_to", result,
+                     [&] { return broadcast_to(array_of("x", x), dims_of("shape", shape, ndim)); });
 }
 
 tercet_status tercet_slice(const tercet_array* x, int64_t axis, int64_t start, int64_t stop,
                            int64_t step, tercet_array** result) {
-  return return_array("slice", result, [&] {
+  return return_view("slice", result, [&] {
     return slice(array_of("x", x), axis, optional_integer(start), optional_integer(stop), step);
   });
 }
 
 tercet_status tercet_moveaxis(const tercet_array* x, tercet_axes source, tercet_axes destination,
                               tercet_array** result) {
-  return return_array("moveaxis", result, [&] {
+  return return_view("moveaxis", result, [&] {
     return moveaxis(array_of("x", x), required_axes("source", source),
                     required_axes("destination", destination));
   });
 }
 
 tercet_status tercet_matrix_transpose(const tercet_array* x, tercet_array** result) {
-  return return_array("matrix_transpose", result,
-                      [&] { return matrix_transpose(array_of("x", x)); });
+  return return_view("matrix_transpose", result,
+                     [&] { return matrix_transpose(array_of("x", x)); });
 }
 
 tercet_status tercet_expand_dims(const tercet_array* x, tercet_axes axes, tercet_array** result) {
-  return return_array("expand_dims", result,
-                      [&] { return expand_dims(array_of("x", x), required_axes("axes", axes)); });
+  return return_view("expand_dims", result,
+                     [&] { return expand_dims(array_of("x", x), required_axes("axes", axes)); });
 }
 
 tercet_status tercet_squeeze(const tercet_array* x, tercet_axes axes, tercet_array** result) {
-  return return_array("squeeze", result,
-                      [&] { return squeeze(array_of("x", x), optional_axes("axes", axes)); });
+  return return_view("squeeze", result,
+                     [&] { return squeeze(array_of("x", x), optional_axes("axes", axes)); });
 }
 
 tercet_status tercet_flip(const tercet_array* x, tercet_axes axes, tercet_array** result) {
-  return return_array("flip", result,
-                      [&] { return flip(array_of("x", x), optional_axes("axes", axes)); });
+  return return_view("flip", result,
+                     [&] { return flip(array_of("x", x), optional_axes("axes", axes)); });
 }
 
 tercet_status tercet_broadcast_arrays(const tercet_array* const* arrays, int64_t count,

@@ -10,8 +10,11 @@ Storage::Storage(Device& device, std::int64_t bytes)
 Storage::Storage(Device& device, std::shared_ptr<const Recipe> recipe)
     : device_(device), is_pending_(true), recipe_(std::move(recipe)) {}
 
+Storage::Storage(Device& device, Block foreign, Exposure exposure, bool is_skewed)
+    : device_(device), exposure_(exposure), is_skewed_(is_skewed), block_(std::move(foreign)) {}
+
 Storage::~Storage() {
-  if (block_.bytes > 0) device_.release(std::move(block_));
+  if (block_.bytes > 0 || block_.owner) device_.release(std::move(block_));
 }
 
 std::shared_ptr<const Recipe> Storage::recipe() {
@@ -58,6 +61,9 @@ Array::Array(const Dims& shape, DType dtype, Device& device, std::shared_ptr<con
   device.check_fits(bytes());
   storage_ = std::make_shared<Storage>(device, std::move(recipe));
 }
+
+Array::Array(const Layout& layout, DType dtype, std::shared_ptr<Storage> storage)
+    : layout_(layout), dtype_(dtype), storage_(std::move(storage)) {}
 
 // No lock is held meanwhile, so threads that race each compute the same values.
 void Array::evaluate() const {

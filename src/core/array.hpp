@@ -21,17 +21,29 @@ class Recipe : Interface {
   virtual Array compute() const = 0;
 };
 
+// Whether another library can change memory behind Tercet's back, and whether Tercet may too.
+enum class Exposure : std::uint8_t { none, writable, read_only };
+
 // A piece of one device's memory, shared by the arrays that show it. While it has a recipe it is
 // pending, and takes no memory.
 class Storage {
  public:
   Storage(Device& device, std::int64_t bytes);
   Storage(Device& device, std::shared_ptr<const Recipe> recipe);
+  Storage(Device& device, Block foreign, Exposure exposure, bool is_skewed);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
   Device& device() const { return device_; }
+
+  Exposure exposure() const { return exposure_; }
+
+  // For good, and only while one array alone shows the storage.
+  void expose() { exposure_ = Exposure::writable; }
+
+  // Whether its elements, which are complex, lie half an element past where a layout puts them.
+  bool is_skewed() const { return is_skewed_; }
 
   // Null unless it is pending.
   std::shared_ptr<const Recipe> recipe();
@@ -46,6 +58,8 @@ class Storage {
  private:
   Device& device_;
   std::atomic<bool> is_pending_ = false;
+  Exposure exposure_ = Exposure::none;
+  bool is_skewed_ = false;
   std::mutex mutex_;
   std::shared_ptr<const Recipe> recipe_;
   Block block_;
@@ -60,6 +74,8 @@ class Array {
   // Row-major and pending.
   Array(const Dims& shape, DType dtype, Device& device, std::shared_ptr<const Recipe> recipe);
 
+  Array(const Layout& layout, DType dtype, std::shared_ptr<Storage> storage);
+
   const Layout& layout() const { return layout_; }
   const Dims& shape() const { return layout_.shape; }
   int rank() const { return shape().rank(); }
@@ -68,6 +84,17 @@ class Array {
   bool is_empty() const { return size() == 0; }
   DType dtype() const { return dtype_; }
   Device& device() const { return storage_->device(); }
+
+  // For sharing memory with other libraries. Ops go through a Call.
+  const std::shared_ptr<Storage>& storage() const { return storage_; }
+  bool is_external() const { return storage_->exposure() != Exposure::none; }
+  bool is_read_only() const { return storage_->exposure() == Exposure::read_only; }
+
+  // Whether kernels cannot read it as it lies: they take complex numbers to be aligned to their
+  // size, and bools to be 0 or 1.
+  bool needs_staging() const {
+    return is_external() && (dtype_ == DType::bool_ || storage_->is_skewed());
+  }
 
   // How many arrays show this memory, those that pending arrays read included.
   std::int64_t sharers() const { return storage_.use_count(); }

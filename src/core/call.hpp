@@ -16,8 +16,10 @@ class Call final : public Launch {
   const Kernels& kernels() const { return device_.kernels(); }
   Queue& queue() const override { return stream_->queue(); }
 
-  // Both compute an array that is pending.
-  View read(const Array& array) const {
+  // Both compute an array that is pending. A kernel may read only what the array shows, and only
+  // while this call lasts. An array that is written is not skewed.
+  View read(const Array& array) {
+    if (array.needs_staging() && !array.is_empty()) return read_staged(array);
     array.evaluate();
     return view(array, array.storage_->for_reading(stream_));
   }
@@ -31,6 +33,9 @@ class Call final : public Launch {
   }
 
  private:
+  // A copy of all from its first element to its last, with the same strides.
+  View read_staged(const Array& array);
+
   static View view(const Array& array, void* memory) {
     const Layout& layout = array.layout();
     return {memory, layout.offset, array.dtype(), layout.shape, layout.strides};

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/holds.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -90,9 +91,18 @@ const std::shared_ptr<Stream>& Device::default_stream() {
   return default_stream_;
 }
 
+void Device::borrow_default_stream(void* native) {
+  std::call_once(default_stream_made_,
+                 [&] { default_stream_ = make_stream(driver().borrow_queue(native)); });
+}
+
 std::shared_ptr<Stream> Device::make_stream() {
   check_usable();
-  auto stream = std::make_shared<Stream>(*this, driver_->make_queue());
+  return make_stream(driver_->make_queue());
+}
+
+std::shared_ptr<Stream> Device::make_stream(std::unique_ptr<Queue> queue) {
+  auto stream = std::make_shared<Stream>(*this, std::move(queue));
   const std::scoped_lock lock(streams_mutex_);
   std::erase_if(streams_, [](const std::weak_ptr<Stream>& known) { return known.expired(); });
   streams_.push_back(stream);
@@ -105,7 +115,7 @@ void Device::synchronize() {
   const std::vector<std::weak_ptr<Stream>> streams = streams_;
   lock.unlock();
   for (const std::weak_ptr<Stream>& known : streams) {
-    if (const std::shared_ptr<Stream> stream = known.lock()) stream->queue().synchronize();
+    if (const std::shared_ptr<Stream> stream = known.lock()) stream->synchronize();
   }
 }
 
@@ -122,15 +132,46 @@ Block Device::allocate(std::int64_t bytes) {
   const std::shared_ptr<Stream> stream = current_stream(*this);
   check_usable();
   try {
-    return pool_.take(bytes, *stream);
+    return take(bytes, stream);
   } catch (const Error& error) {
     fail(error.fault(), "cannot allocate {} bytes on {}, where arrays hold {}: {}", bytes, id_,
          memory_usage().in_use, error.what());
   }
 }
 
+Block Device::take(std::int64_t bytes, const std::shared_ptr<Stream>& stream) {
+  const Allocator* const allocator = allocator_.load(std::memory_order_acquire);
+  if (allocator == nullptr) return pool_.take(bytes, *stream);
+  try {
+    return allocator->take(bytes, stream, pool_);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::memory || !has_holds()) throw;
+  }
+  synchronize();
+  drop_finished_holds();
+  return allocator->take(bytes, stream, pool_);
+}
+
 void Device::release(Block block) noexcept {
-  if (!is_lost_to_fork()) pool_.give_back(std::move(block));
+  if (is_lost_to_fork()) {
+    // The memory is the parent's to give back, so the owner is forgotten.
+    std::construct_at(&block.owner);
+    return;
+  }
+  if (!block.owner) return pool_.give_back(std::move(block));
+  const std::shared_ptr<Stream> home = block.home.lock();
+  if (!home || !block.history.is_used_only_by(*home)) {
+    block.history.for_each_stream([&](const auto& user) { hold_until_done(user, block.owner); });
+  }
+  block.owner.reset();
+}
+
+void Device::set_allocator(const std::optional<Allocator>& allocator) {
+  {
+    const std::scoped_lock lock(streams_mutex_);
+    allocator_ = allocator ? &allocators_.emplace_front(*allocator) : nullptr;
+  }
+  empty_cache();
 }
 
 void Device::empty_cache() {

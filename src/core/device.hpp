@@ -1,12 +1,16 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <forward_list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "backend/interop.hpp"
+#include "core/allocator.hpp"
 #include "core/memory_pool.hpp"
 #include "core/stream.hpp"
 
@@ -23,6 +27,7 @@ class Device {
   const std::string& id() const { return id_; }
   const Hardware& hardware() const { return hardware_; }
   const Kernels& kernels() const { return kernels_; }
+  InteropDriver& driver() const { return static_cast<InteropDriver&>(*driver_); }
 
   // The host's memory can be used in place, and its work is done when a call returns.
   bool is_host() const { return is_host_; }
@@ -36,7 +41,11 @@ class Device {
 
   const std::shared_ptr<Stream>& default_stream();
   std::shared_ptr<Stream> make_stream();
+  std::shared_ptr<Stream> make_stream(std::unique_ptr<Queue> queue);
   void synchronize();
+
+  // Before the device is first used. The native queue must last for ever.
+  void borrow_default_stream(void* native);
 
   // Refuses more than the device has in all.
   void check_fits(std::int64_t bytes) const;
@@ -44,10 +53,12 @@ class Device {
   Block allocate(std::int64_t bytes);
   void release(Block block) noexcept;
   void empty_cache();
+  void set_allocator(const std::optional<Allocator>& allocator);
   MemoryUsage memory_usage() const { return pool_.usage(); }
 
  private:
   void prepare_host_for_forks();
+  Block take(std::int64_t bytes, const std::shared_ptr<Stream>& stream);
 
   const char* backend_;
   int index_;
@@ -58,6 +69,8 @@ class Device {
   Hardware hardware_;
   Kernels kernels_;
   MemoryPool pool_;
+  std::atomic<const Allocator*> allocator_ = nullptr;
+  std::forward_list<Allocator> allocators_;  // Another thread may still be using an earlier one.
 
   std::once_flag default_stream_made_;
   std::shared_ptr<Stream> default_stream_;

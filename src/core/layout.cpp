@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -52,6 +53,29 @@ bool Layout::is_broadcast() const {
     if (shape[axis] > 1 && strides[axis] == 0) return true;
   }
   return false;
+}
+
+bool Layout::may_overlap_itself() const {
+  if (shape.product() == 0) return false;
+  // Each axis has to step past all that the axes with no longer steps cover.
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const std::int64_t step = std::abs(strides[axis]);
+    std::int64_t covered = 0;
+    for (int other = 0; other < shape.rank(); ++other) {
+      const std::int64_t other_step = std::abs(strides[other]);
+      if (other != axis && other_step <= step) covered += other_step * (shape[other] - 1);
+    }
+    if (shape[axis] > 1 && step <= covered) return true;
+  }
+  return false;
+}
+
+std::pair<std::int64_t, std::int64_t> Layout::reach() const {
+  std::int64_t lowest = offset, highest = offset;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    (strides[axis] < 0 ? lowest : highest) += strides[axis] * (shape[axis] - 1);
+  }
+  return {lowest, highest};
 }
 
 std::optional<Layout> Layout::reshaped(const Dims& new_shape) const {

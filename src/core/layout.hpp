@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "base/dims.hpp"
 
@@ -21,6 +22,12 @@ struct Layout {
 
   // Whether several positions show one element.
   bool is_broadcast() const;
+
+  // Also true for strides that interleave, which no view of a dense array has.
+  bool may_overlap_itself() const;
+
+  // The lowest and the highest offset, if there are elements.
+  std::pair<std::int64_t, std::int64_t> reach() const;
 
   // Empty if no strides give this shape, which has as many elements.
   std::optional<Layout> reshaped(const Dims& new_shape) const;

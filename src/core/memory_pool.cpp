@@ -26,7 +26,7 @@ Block MemoryPool::take(std::int64_t bytes, const Stream& stream) {
   if (bytes <= cache_limit_) bytes = size_class(bytes);
   if (std::optional<Block> cached = take_cached(bytes, stream)) return std::move(*cached);
 
-  Block block{.memory = allocate(bytes), .bytes = bytes, .history = {}};
+  Block block{.memory = allocate(bytes), .bytes = bytes};
   const std::scoped_lock lock(mutex_);
   count_in_use(bytes);
   return block;
@@ -104,6 +104,11 @@ void MemoryPool::shrink_cache(std::int64_t limit) noexcept {
 MemoryUsage MemoryPool::usage() const {
   const std::scoped_lock lock(mutex_);
   return usage_;
+}
+
+void MemoryPool::count_elsewhere(std::int64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  count_in_use(bytes);
 }
 
 void MemoryPool::count_in_use(std::int64_t bytes) {

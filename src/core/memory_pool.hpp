@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <list>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -16,7 +17,12 @@ namespace tercet::impl {
 struct Block {
   void* memory = nullptr;
   std::int64_t bytes = 0;
-  StreamHistory history;  // Outlives the array, so that the next owner waits for the last.
+  StreamHistory history = {};  // Outlives the array, so that the next owner waits for the last.
+
+  // For memory that is not the pool's. Dropping the owner gives it back, which has to wait for
+  // every stream that uses it, unless that is `home` alone.
+  std::shared_ptr<void> owner = {};
+  std::weak_ptr<Stream> home = {};
 };
 
 struct MemoryUsage {
@@ -37,6 +43,9 @@ class MemoryPool {
   void give_back(Block block) noexcept;
   void empty_cache() noexcept;
   MemoryUsage usage() const;
+
+  // Memory that arrays have from another allocator; negative when it goes back.
+  void count_elsewhere(std::int64_t bytes);
 
   // Held across a fork, so that the child finds the pool whole.
   std::mutex& mutex() { return mutex_; }

@@ -18,6 +18,13 @@ namespace {
 // The host comes first; "auto" takes the first GPU of the others.
 constexpr std::array kBackendNames{"cpu", "cuda", "opencl"};
 
+constexpr int kOpenclPosition = 2;
+
+struct QueueDevices {
+  std::mutex mutex;
+  std::vector<Device*> devices;
+};
+
 std::atomic<Device*> chosen_default = nullptr;
 
 Backend load_backend(int position) {
@@ -34,15 +41,27 @@ Backend load_backend(int position) {
   return backend;
 }
 
+std::vector<Device*> devices_of(const Backend& backend) {
+  std::vector<Device*> devices = backend.devices;
+  if (backend.name == kBackendNames[kOpenclPosition]) {
+    auto& made = instance<QueueDevices>();
+    const std::scoped_lock lock(made.mutex);
+    devices.insert(devices.end(), made.devices.begin(), made.devices.end());
+  }
+  return devices;
+}
+
 Device& device_of(const Backend& backend, std::size_t index) {
-  if (backend.devices.empty()) {
+  if (index < backend.devices.size()) return *backend.devices[index];
+  const std::vector<Device*> devices = devices_of(backend);
+  if (devices.empty()) {
     fail(Fault::runtime, "the {} backend is not available: {}", backend.name, backend.problem);
   }
-  if (index >= backend.devices.size()) {
+  if (index >= devices.size()) {
     fail(Fault::value, "there is no {}:{}; the last {} device is {}", backend.name, index,
-         backend.name, backend.devices.back()->id());
+         backend.name, devices.back()->id());
   }
-  return *backend.devices[index];
+  return *devices[index];
 }
 
 Device& best_device() {
@@ -83,11 +102,13 @@ const Backend& backend_at(int position) {
 std::vector<Device*> all_devices() {
   std::vector<Device*> devices;
   for (int position = 0; position < backend_count(); ++position) {
-    const std::vector<Device*>& more = backend_at(position).devices;
+    const std::vector<Device*> more = devices_of(backend_at(position));
     devices.insert(devices.end(), more.begin(), more.end());
   }
   return devices;
 }
+
+std::vector<Device*> opencl_devices() { return devices_of(backend_at(kOpenclPosition)); }
 
 Device& host_device() { return device_of(backend_at(0), 0); }
 
@@ -106,6 +127,22 @@ Device& find_device(std::string_view id) {
          id);
   }
   return device_of(backend_at(static_cast<int>(name - kBackendNames.begin())), index);
+}
+
+Device& device_for_opencl_queue(void* queue) {
+  const Backend& backend = backend_at(kOpenclPosition);
+  const Device& first = device_of(backend, 0);
+  first.check_usable();
+  auto& made = instance<QueueDevices>();
+  const std::scoped_lock lock(made.mutex);
+  for (Device* device : made.devices) {
+    if (device->default_stream()->native() == queue) return *device;
+  }
+  const auto index = static_cast<int>(backend.devices.size() + made.devices.size());
+  auto device = std::make_unique<Device>(backend.name, index, first.driver().driver_for(queue));
+  device->borrow_default_stream(queue);
+  made.devices.push_back(device.get());
+  return *device.release();
 }
 
 Device& default_device() {

@@ -1,6 +1,8 @@
 #include "core/stream.hpp"
 
 #include <algorithm>
+#include <exception>
+#include <mutex>
 #include <tuple>
 #include <utility>
 
@@ -27,6 +29,19 @@ std::vector<std::shared_ptr<Stream>>& chosen_streams() {
   return choices.streams;
 }
 
+class StreamLease {
+ public:
+  StreamLease(std::shared_ptr<Stream> stream, std::unique_ptr<Queue> successor)
+      : stream_(std::move(stream)), successor_(std::move(successor)) {}
+  StreamLease(const StreamLease&) = delete;
+  StreamLease& operator=(const StreamLease&) = delete;
+  ~StreamLease() { stream_->move_to(std::move(successor_)); }
+
+ private:
+  std::shared_ptr<Stream> stream_;
+  std::unique_ptr<Queue> successor_;  // Made beforehand, since a destructor could not fail.
+};
+
 }  // namespace
 
 Stream::~Stream() {
@@ -37,6 +52,44 @@ Stream::~Stream() {
 Queue& Stream::queue() const {
   device_.check_usable();
   return *queue_;
+}
+
+void* Stream::native() const { return device_.driver().native_queue(queue()); }
+
+void Stream::wait_for(const Stream& other) const {
+  const std::shared_lock lock(other.moving_);
+  queue().wait_for(other.queue());
+}
+
+void Stream::synchronize() const {
+  const std::shared_lock lock(moving_);
+  queue().synchronize();
+}
+
+std::unique_ptr<Marker> Stream::mark() const {
+  const std::shared_lock lock(moving_);
+  return device_.driver().mark(queue());
+}
+
+void Stream::move_to(std::unique_ptr<Queue> successor) noexcept {
+  if (device_.is_lost_to_fork()) {
+    std::ignore = successor.release();
+    return;
+  }
+  const std::scoped_lock lock(moving_);
+  queue_.swap(successor);
+  try {
+    queue_->wait_for(*successor);
+  } catch (const std::exception&) {
+    return;  // The device has failed, and the next op on it will say so.
+  }
+}
+
+std::shared_ptr<Stream> borrow_stream(Device& device, void* native) {
+  device.check_usable();
+  InteropDriver& driver = device.driver();
+  const std::shared_ptr<Stream> stream = device.make_stream(driver.borrow_queue(native));
+  return {std::make_shared<StreamLease>(stream, driver.make_queue()), stream.get()};
 }
 
 std::shared_ptr<Stream> current_stream(Device& device) {
@@ -57,29 +110,29 @@ void set_current_stream(std::shared_ptr<Stream> stream) {
 
 void StreamHistory::before_read(const std::shared_ptr<Stream>& stream) {
   if (stream == writer_ || std::ranges::count(other_readers_, stream) != 0) return;
-  if (writer_) stream->queue().wait_for(writer_->queue());
+  if (writer_) stream->wait_for(*writer_);
 
   // A released stream gets no more work, so this one can stand in for it. That keeps the list short
   // when a long-lived array meets many short-lived streams.
   for (auto reader = other_readers_.begin(); reader != other_readers_.end();) {
     if (reader->use_count() == 1) {
-      stream->queue().wait_for((*reader)->queue());
+      stream->wait_for(**reader);
       reader = other_readers_.erase(reader);
     } else {
       ++reader;
     }
   }
-  other_readers_.push_back(stream);
+  other_readers_.push_back(stream->shared_from_this());
 }
 
 void StreamHistory::before_write(const std::shared_ptr<Stream>& stream) {
   if (is_used_only_by(*stream) && writer_) return;
-  if (writer_ && writer_ != stream) stream->queue().wait_for(writer_->queue());
+  if (writer_ && writer_ != stream) stream->wait_for(*writer_);
   for (const std::shared_ptr<Stream>& reader : other_readers_) {
-    if (reader != stream) stream->queue().wait_for(reader->queue());
+    if (reader != stream) stream->wait_for(*reader);
   }
   other_readers_.clear();
-  writer_ = stream;
+  writer_ = stream->shared_from_this();
 }
 
 bool StreamHistory::is_used_only_by(const Stream& stream) const {

@@ -78,13 +78,13 @@ void convert_elements(const Array& source, const Array& target) {
   call.kernels().copy.convert(call, call.read(source), call.write(target));
 }
 
-std::span<std::byte> host_bytes(const Array& x) {
-  return {Call(x.device()).read(x).data<std::byte>(), static_cast<std::size_t>(x.bytes())};
+std::span<std::byte> host_bytes(const View& x) {
+  return {x.data<std::byte>(), static_cast<std::size_t>(x.bytes())};
 }
 
 Array download(const Array& x) {
   Array result(x.shape(), x.dtype(), host_device());
-  to_host(x, host_bytes(result));
+  to_host(x, host_bytes(Call(host_device()).write(result)));
   return result;
 }
 
@@ -120,16 +120,19 @@ void to_host(const Array& x, std::span<std::byte> bytes) {
   check_byte_count(bytes.size(), x.shape(), x.dtype());
   if (x.is_empty()) return;
   const Array source = contiguous(x);
-  const Call call(x.device());
+  Call call(x.device());
   call.queue().download(call.read(source), bytes.data());
 }
 
-Array contiguous(const Array& x) {
-  if (x.layout().is_contiguous()) return x;
+Array duplicate(const Array& x) {
   Array result(x.shape(), x.dtype(), x.device());
-  copy_elements(x, result);
+  if (!result.is_empty()) copy_elements(x, result);
   return result;
 }
+
+Array as_value(Array x) { return x.is_external() ? duplicate(x) : std::move(x); }
+
+Array contiguous(const Array& x) { return x.layout().is_contiguous() ? x : duplicate(x); }
 
 Array astype(const Array& x, DType dtype) {
   if (x.dtype() == dtype) return x;
@@ -144,7 +147,8 @@ Array to_device(const Array& x, Device& device) {
   if (x.is_empty()) return {x.shape(), x.dtype(), device};
   Array staged = x.device().is_host() ? contiguous(x) : download(x);
   if (device.is_host()) return staged;
-  return from_host(host_bytes(staged), x.shape(), x.dtype(), device);
+  Call call(staged.device());
+  return from_host(host_bytes(call.read(staged)), x.shape(), x.dtype(), device);
 }
 
 Array reshape(const Array& x, const Dims& shape) {

@@ -15,7 +15,11 @@ Array zeros(const Dims& shape, DType dtype, Device& device);
 Array from_host(std::span<const std::byte> bytes, const Dims& shape, DType dtype, Device& device);
 void to_host(const Array& x, std::span<std::byte> bytes);
 
-// Each returns x itself if that will do.
+// Row-major, in new memory.
+Array duplicate(const Array& x);
+
+// Each returns x itself if that will do. The first gives an array that is not external.
+Array as_value(Array x);
 Array contiguous(const Array& x);
 Array astype(const Array& x, DType dtype);
 Array to_device(const Array& x, Device& device);
@@ -27,7 +31,7 @@ Array dense(const Array& x, DType dtype);
 Array as_planes(const Array& x);
 
 // Writes into the target's memory, whoever shares it. The source broadcasts to the target's shape,
-// and may have another dtype or device.
+// and may have another dtype or device. The two must not overlap, nor the target be skewed.
 void overwrite(const Array& target, const Array& source);
 
 }  // namespace tercet::impl

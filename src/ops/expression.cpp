@@ -137,7 +137,8 @@ Array combine(Step step, std::span<const Array> operands, const Dims& shape) {
     pass.add(step);
     if (pass.is_within_bounds()) {
       Array result = pending(std::move(pass), step.result());
-      if (!is_fusing()) result.evaluate();
+      // No pending array ever reads external memory, which may have changed by the time it runs.
+      if (!is_fusing() || std::ranges::any_of(operands, &Array::is_external)) result.evaluate();
       return result;
     }
     std::ranges::max_element(operands, {}, pending_length)->evaluate();

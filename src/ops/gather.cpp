@@ -89,10 +89,12 @@ Array gather(const Array& table, const Array& indices, int axis) {
   Array picked(shape, table.dtype(), table.device());
   if (picked.is_empty()) return picked;
   Call call(table.device());
+  View rows = call.read(table);
+  rows.shape = shape;
+  rows.strides = first_row(table, axis).broadcast(shape).strides;
   call.kernels().index.gather(
-      call, lookup_of(table, axis,
-                      {call.read(table.with_layout(first_row(table, axis).broadcast(shape))),
-                       call.read(broadcast_to(indices, shape)), call.write(picked)}));
+      call,
+      lookup_of(table, axis, {rows, call.read(broadcast_to(indices, shape)), call.write(picked)}));
   return picked;
 }
 

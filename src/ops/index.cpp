@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
+#include "ops/external.hpp"
 #include "ops/gather.hpp"
 #include "ops/shape.hpp"
 
@@ -20,18 +21,8 @@ void check_devices(const Array& x, std::span<const Subscript> subscripts) {
   }
 }
 
-// The lowest and the highest offset.
-std::pair<std::int64_t, std::int64_t> reach_of(const Layout& layout) {
-  std::int64_t lowest = layout.offset, highest = layout.offset;
-  for (int axis = 0; axis < layout.shape.rank(); ++axis) {
-    (layout.strides[axis] < 0 ? lowest : highest) +=
-        layout.strides[axis] * (layout.shape[axis] - 1);
-  }
-  return {lowest, highest};
-}
-
 bool are_apart(const Layout& a, const Layout& b) {
-  return reach_of(a).second < reach_of(b).first || reach_of(b).second < reach_of(a).first;
+  return a.reach().second < b.reach().first || b.reach().second < a.reach().first;
 }
 
 // x[mask] = one value needs no list of places, and so no wait for the device.
@@ -56,6 +47,22 @@ void assign(const Array& x, const Selection& selection, const Array& value) {
   scatter(table, along(*selection.indices, selection.axis, table.rank()), selection.axis, values);
 }
 
+void assign_external(const Array& x, std::span<const Subscript> subscripts, const Array& values) {
+  if (const std::optional<Array> filled = fill_by_mask(x, subscripts, values)) {
+    return overwrite_external(x, *filled);
+  }
+  Selection selection = select(x.layout(), subscripts);
+  if (!selection.indices) return overwrite_external(x.with_layout(selection.layout), values);
+  check_writable(x);
+  if (x.storage()->is_skewed()) {
+    const Array aligned = duplicate(x);
+    assign(aligned, select(aligned.layout(), subscripts), values);
+    return overwrite_external(x, aligned);
+  }
+  selection.indices = apart_from(x, *selection.indices);
+  assign(x, selection, apart_from(x, values));
+}
+
 }  // namespace
 
 Array get_item(const Array& x, std::span<const Subscript> subscripts) {
@@ -73,6 +80,10 @@ std::optional<Array> set_item(const Array& x, bool is_only_reference,
   check_devices(x, subscripts);
   if (value.array() != nullptr) check_same_device("x", x, "the value", *value.array());
   const Array values = cast(value.as_array(x.dtype(), x.device()), x.dtype());
+  if (x.is_external()) {
+    assign_external(x, subscripts, values);
+    return std::nullopt;
+  }
   if (std::optional<Array> filled = fill_by_mask(x, subscripts, values)) return filled;
 
   // Once computed, the value and the indices let go of x, which may then be written in place.

@@ -11,8 +11,8 @@ namespace tercet::impl {
 
 Array get_item(const Array& x, std::span<const Subscript> subscripts);
 
-// Writes into x if `is_only_reference` and no other array could see the change. If not, it returns
-// the array that is to take the place of x.
+// Writes into x if it is external, or if `is_only_reference` and no other array could see the
+// change. If not, it returns the array that is to take the place of x.
 std::optional<Array> set_item(const Array& x, bool is_only_reference,
                               std::span<const Subscript> subscripts, const Operand& value);
 

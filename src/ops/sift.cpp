@@ -98,7 +98,7 @@ class Pyramid {
 
   Device& device() const { return levels_.device(); }
   std::int64_t pixel_count() const { return levels_.size(); }
-  PyramidView view(const Call& call) const { return {call.read(levels_), layout_}; }
+  PyramidView view(Call& call) const { return {call.read(levels_), layout_}; }
 
  private:
   Array level(int octave, int index) const {

@@ -165,6 +165,44 @@ static void refuses_wrong_struct_sizes(const tercet_array* image) {
   CHECK(out == NULL && info.shape == NULL);
 }
 
+static void count_deletion(void* count) { ++*(int*)count; }
+
+static void owns_foreign_memory_whatever_happens(void) {
+  float value = 1;
+  int deletions = 0;
+  tercet_array* array = NULL;
+  tercet_pointer_options options;
+  CHECK_OK(tercet_pointer_options_init(&options, sizeof options));
+  options.deleter = count_deletion;
+  options.context = &deletions;
+  CHECK_FAILS(VALUE, "is null",
+              tercet_from_pointer(&value, NULL, 0, TERCET_FLOAT32, &options, NULL));
+  CHECK(deletions == 1);
+
+  struct DLManagedTensorVersioned* tensor = NULL;
+  CHECK_OK(tercet_from_pointer(&value, NULL, 0, TERCET_FLOAT32, &options, &array));
+  CHECK_OK(tercet_to_dlpack(&array, NULL, &tensor));
+  tercet_array_release(array);
+  CHECK(deletions == 1);
+  CHECK_FAILS(VALUE, "is null", tercet_from_dlpack(tensor, NULL));
+  CHECK(deletions == 2);
+
+  options.struct_size = 0;
+  CHECK_FAILS(VALUE, "struct_size is 0",
+              tercet_from_pointer(&value, NULL, 0, TERCET_FLOAT32, &options, &array));
+  CHECK(deletions == 2);
+
+  tercet_allocator allocator;
+  CHECK_OK(tercet_allocator_init(&allocator, sizeof allocator));
+  CHECK_FAILS(VALUE, "needs both", tercet_set_allocator(NULL, &allocator));
+
+  const tercet_device* device = NULL;
+  int32_t type = 0, id = -1;
+  CHECK_OK(tercet_device_from_dlpack(3, 0, &device));
+  CHECK_OK(tercet_device_to_dlpack(device, &type, &id));
+  CHECK(type == 1 && id == 0);
+}
+
 int main(void) {
   CHECK(strcmp(tercet_last_error(), "") == 0);
   tercet_array* image = make_image();
@@ -175,6 +213,7 @@ int main(void) {
   refuses_null(image);
   refuses_unknown_numbers(image);
   refuses_wrong_struct_sizes(image);
+  owns_foreign_memory_whatever_happens();
   tercet_array_release(image);
   return failures == 0 ? 0 : 1;
 }

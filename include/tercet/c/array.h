@@ -8,7 +8,8 @@
 TERCET_BEGIN_DECLARATIONS
 
 /* A counted reference to a strided array on one device. Arrays are values: what a reference shows
- * changes only when it is itself the destination of a write. */
+ * changes only when it is itself the destination of a write, or if its memory is external (see
+ * tercet/c/interop.h). */
 typedef struct tercet_array tercet_array;
 
 /* The caller sets struct_size, and the library fills in the rest. */
@@ -48,7 +49,7 @@ TERCET_API tercet_status tercet_wrap_scalar(tercet_scalar scalar, tercet_array**
 /* Waits for the array and copies it to host memory of exactly its size, in row-major order. */
 TERCET_API tercet_status tercet_to_host(const tercet_array* x, void* data, size_t bytes);
 
-/* These three copy nothing when x is already what they ask for. */
+/* These two copy nothing when x is already what they ask for. */
 TERCET_API tercet_status tercet_to_device(const tercet_array* x, const tercet_device* device,
                                           tercet_array** result);
 TERCET_API tercet_status tercet_ascontiguousarray(const tercet_array* x, tercet_array** result);
@@ -60,7 +61,8 @@ TERCET_API tercet_status tercet_astype(const tercet_array* x, tercet_dtype dtype
 
 /* Gives *destination the values of source, broadcast to its shape, converted to its dtype and moved
  * to its device. Its memory is reused unless something else shares it; then the reference in
- * *destination is released and replaced, and the others keep their values. */
+ * *destination is released and replaced, and the others keep their values. External memory is
+ * always written in place. */
 TERCET_API tercet_status tercet_copy_into(tercet_array** destination, const tercet_array* source);
 
 TERCET_END_DECLARATIONS

@@ -12,6 +12,7 @@
 #include <string>
 
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/interop.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
@@ -93,7 +94,7 @@ class HostQueue final : public Queue {
   }
 };
 
-class HostDriver final : public Driver {
+class HostDriver final : public InteropDriver {
  public:
   Hardware hardware() const override {
     return {.name = processor_name() + " (" + HWY_DISPATCH_TABLE(target_name)[target_]() + ")",
@@ -107,7 +108,7 @@ class HostDriver final : public Driver {
 
   // Huge pages save both page faults and the address translations of strided access.
   void* allocate(std::int64_t bytes) override {
-    constexpr std::int64_t kCacheLine = 64, kHugePage = 2 << 20;
+    constexpr std::int64_t kHugePage = 2 << 20;
     const bool is_huge = bytes >= kHugePage;
     void* memory = nullptr;
     if (posix_memalign(&memory, is_huge ? kHugePage : kCacheLine, bytes) != 0) {
@@ -119,7 +120,19 @@ class HostDriver final : public Driver {
 
   void release(void* memory) noexcept override { std::free(memory); }
 
+  std::int64_t alignment() const override { return kCacheLine; }
+  ForeignMemory inspect(void* /*memory*/) override { return {}; }
+  void* native_queue(Queue& /*queue*/) const override { return nullptr; }
+  std::unique_ptr<Marker> mark(Queue& /*queue*/) override { return nullptr; }
+
+  std::unique_ptr<Queue> borrow_queue(void* native) override {
+    if (native != nullptr) throw Error(Fault::value, "the CPU's only native stream is null");
+    return make_queue();
+  }
+
  private:
+  static constexpr std::int64_t kCacheLine = 64;
+
   std::size_t target_ = choose_target();
 };
 

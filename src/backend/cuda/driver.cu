@@ -5,6 +5,7 @@
 
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
+#include "backend/interop.hpp"
 #include "interface_digest.hpp"
 
 namespace tercet::impl::cuda {
@@ -14,6 +15,7 @@ namespace {
 struct Contexts {
   int (*get_current)(void**) = nullptr;
   int (*set_current)(void*) = nullptr;
+  int (*of_stream)(cudaStream_t, void**) = nullptr;
 };
 
 const Contexts& contexts() {
@@ -22,13 +24,63 @@ const Contexts& contexts() {
     if (driver == nullptr) {
       throw Error(Fault::runtime, "no NVIDIA driver is installed (libcuda.so.1 was not found)");
     }
-    return Contexts{reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent")),
-                    reinterpret_cast<int (*)(void*)>(dlsym(driver, "cuCtxSetCurrent"))};
+    return Contexts{
+        reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent")),
+        reinterpret_cast<int (*)(void*)>(dlsym(driver, "cuCtxSetCurrent")),
+        reinterpret_cast<int (*)(cudaStream_t, void**)>(dlsym(driver, "cuStreamGetCtx"))};
   }();
   return found;
 }
 
-class CudaDriver final : public Driver {
+// The runtime can say this itself only from CUDA 12.8 on.
+int device_of_stream(cudaStream_t stream) {
+  void *own = nullptr, *previous = nullptr;
+  if (contexts().of_stream(stream, &own) != 0) {
+    throw Error(Fault::value, "the stream is not a valid cudaStream_t");
+  }
+  int device = 0;
+  contexts().get_current(&previous);
+  contexts().set_current(own);
+  const cudaError_t status = cudaGetDevice(&device);
+  contexts().set_current(previous);
+  check(status);
+  return device;
+}
+
+cudaStream_t stream_of(Queue& queue) { return static_cast<StreamQueue&>(queue).stream(); }
+
+// To the runtime, work that is not ready is an error, which CUB would find later.
+bool is_busy(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status == cudaErrorNotReady;
+}
+
+class StreamEvent final : public Marker {
+ public:
+  // The device is current.
+  StreamEvent(int device, cudaStream_t stream) : device_(device) {
+    check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming));
+    const cudaError_t status = cudaEventRecord(event_, stream);
+    if (status != cudaSuccess) cudaEventDestroy(event_);
+    check(status);
+  }
+
+  ~StreamEvent() override {
+    clean_up(device_, [this] { cudaEventDestroy(event_); });
+  }
+
+  bool is_reached() const noexcept override {
+    bool is_ahead = false;
+    clean_up(device_, [&] { is_ahead = is_busy(cudaEventQuery(event_)); });
+    return !is_ahead;
+  }
+
+ private:
+  int device_;
+  cudaEvent_t event_ = nullptr;
+};
+
+class CudaDriver final : public InteropDriver {
  public:
   explicit CudaDriver(int device) : device_(device) {}
 
@@ -62,7 +114,59 @@ class CudaDriver final : public Driver {
     clean_up(device_, [&] { cudaFree(memory); });
   }
 
+  std::int64_t alignment() const override { return 256; }
+
+  ForeignMemory inspect(void* memory) override {
+    const DeviceScope scope(device_);
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, memory));
+    if (attributes.type == cudaMemoryTypeManaged) return {};
+    if (attributes.type != cudaMemoryTypeDevice) {
+      throw Error(Fault::value, "the pointer is not to CUDA device or managed memory");
+    }
+    check_same("the memory", attributes.device);
+    return {};
+  }
+
+  void* native_queue(Queue& queue) const override { return stream_of(queue); }
+
+  std::unique_ptr<Queue> borrow_queue(void* native) override {
+    if (native == cudaStreamPerThread) {
+      throw Error(Fault::value, "cudaStreamPerThread names another stream on each thread");
+    }
+    return std::make_unique<StreamQueue>(device_, checked_stream(native));
+  }
+
+  void order_after(void* native, Queue& earlier) override {
+    StreamQueue(device_, checked_stream(native)).wait_for(earlier);
+  }
+
+  std::unique_ptr<Marker> mark(Queue& queue) override {
+    const DeviceScope scope(device_);
+    if (!is_busy(cudaStreamQuery(stream_of(queue)))) return nullptr;
+    return std::make_unique<StreamEvent>(device_, stream_of(queue));
+  }
+
+  void wait_for_all_queues() override {
+    const DeviceScope scope(device_);
+    check(cudaDeviceSynchronize());
+  }
+
  private:
+  void check_same(const std::string& what, int device) const {
+    if (device == device_) return;
+    throw Error(Fault::value, what + " belongs to cuda:" + std::to_string(device) +
+                                  ", not to cuda:" + std::to_string(device_));
+  }
+
+  // The legacy stream has two names, of which only null is kept.
+  cudaStream_t checked_stream(void* native) const {
+    const auto stream = static_cast<cudaStream_t>(native);
+    if (stream == nullptr || stream == cudaStreamLegacy) return nullptr;
+    if (stream != cudaStreamPerThread) check_same("the stream", device_of_stream(stream));
+    return stream;
+  }
+
   int device_;
 };
 
@@ -108,6 +212,7 @@ StreamQueue::StreamQueue(int device) : device_(device) {
 }
 
 StreamQueue::~StreamQueue() {
+  if (is_borrowed_) return;
   clean_up(device_, [this] {
     cudaStreamSynchronize(stream_);
     cudaStreamDestroy(stream_);

@@ -102,6 +102,8 @@ struct Expressions final : ExpressionKernels {
       for (const View& view : views) parameters.push_back(const_cast<void**>(&view.memory));
     }
     parameters.push_back(plan.arguments.data());
+    // The legacy stream names no context, and this thread may have none until the runtime binds it.
+    if (queue.stream() == nullptr) check(cudaFree(nullptr));
     check_driver(driver().launch(kernel->function(), block_count(grid_for(plan.threads)), 1, 1,
                                  kThreads, 1, 1, 0, queue.stream(), parameters.data(), nullptr));
   }

@@ -40,6 +40,11 @@ void clean_up(int device, const Action& action) noexcept {
 class StreamQueue final : public Queue {
  public:
   explicit StreamQueue(int device);
+
+  // Runs on the caller's stream, which it neither waits for nor destroys in the end.
+  StreamQueue(int device, cudaStream_t borrowed)
+      : device_(device), stream_(borrowed), is_borrowed_(true) {}
+
   ~StreamQueue() override;
 
   void upload(const void* host, const View& target) override;
@@ -56,6 +61,7 @@ class StreamQueue final : public Queue {
  private:
   int device_;
   cudaStream_t stream_ = nullptr;
+  bool is_borrowed_ = false;
 };
 
 inline StreamQueue& queue_of(const Launch& launch) {

@@ -5,6 +5,7 @@ add_library(tercet_opencl MODULE
   driver.cpp
   expression.cpp
   index.cpp
+  interop.cpp
   matmul.cpp
   matmul/clblast.cpp
   pool.cpp

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "backend/opencl/interop.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/runtime.hpp"
 #include "interface_digest.hpp"
@@ -18,9 +19,22 @@ bool is_gpu(cl_device_id device) {
   return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
 }
 
-class OpenclDriver final : public Driver {
+// A device that fails to answer does not hide the others.
+bool is_usable(cl_device_id device) try {
+  // The text starts "OpenCL C <major>.<minor>", so it sorts like the version.
+  return text_info(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_VERSION) >= "OpenCL C 1.2" &&
+         device_info<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_TRUE &&
+         device_info<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_TRUE &&
+         group_limit(device) >= kSmallestGroup;
+} catch (const Error&) {
+  return false;
+}
+
+class OpenclDriver final : public InteropDriver {
  public:
   explicit OpenclDriver(cl_device_id device) : device_(device) {}
+  OpenclDriver(cl_device_id device, cl_context borrowed)
+      : device_(device), context_(std::make_unique<Context>(device, borrowed)) {}
 
   Hardware hardware() const override {
     const std::string extensions = text_info(clGetDeviceInfo, device_, CL_DEVICE_EXTENSIONS);
@@ -63,10 +77,45 @@ class OpenclDriver final : public Driver {
 
   void release(void* memory) noexcept override { clReleaseMemObject(static_cast<cl_mem>(memory)); }
 
+  std::int64_t alignment() const override { return 0; }
+
+  ForeignMemory inspect(void* memory) override {
+    open();
+    return inspect_buffer(static_cast<cl_mem>(memory), *context_);
+  }
+
+  void* native_queue(Queue& queue) const override {
+    return static_cast<CommandQueue&>(queue).handle();
+  }
+
+  std::unique_ptr<Queue> borrow_queue(void* native) override {
+    open();
+    auto* const queue = static_cast<cl_command_queue>(native);
+    const QueueHome home = inspect_queue(queue);
+    if (home.device != device_ || home.context != context_->handle()) {
+      throw Error(Fault::value,
+                  "the queue belongs to another OpenCL context or device; make a device from it");
+    }
+    return std::make_unique<CommandQueue>(*context_, queue);
+  }
+
+  std::unique_ptr<Marker> mark(Queue& queue) override {
+    return mark_queue(static_cast<CommandQueue&>(queue).handle());
+  }
+
+  std::unique_ptr<Driver> driver_for(void* native) const override {
+    const QueueHome home = inspect_queue(static_cast<cl_command_queue>(native));
+    if (!is_usable(home.device)) {
+      throw Error(Fault::value,
+                  "the queue's device lacks an OpenCL C 1.2 compiler or work-groups of 32 items");
+    }
+    return std::make_unique<OpenclDriver>(home.device, home.context);
+  }
+
  private:
   void open() {
     const std::scoped_lock lock(opening_);
-    if (!context_) context_ = std::make_unique<Context>(device_);
+    if (!context_) context_ = std::make_unique<Context>(device_, nullptr);
     if (!placing_queue_) placing_queue_ = std::make_unique<CommandQueue>(*context_);
   }
 
@@ -99,17 +148,6 @@ std::vector<cl_device_id> list_devices(cl_platform_id platform) {
     return {};
   }
   return devices;
-}
-
-// Nor does a device that fails to answer.
-bool is_usable(cl_device_id device) try {
-  // The text starts "OpenCL C <major>.<minor>", so it sorts like the version.
-  return text_info(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_VERSION) >= "OpenCL C 1.2" &&
-         device_info<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_TRUE &&
-         device_info<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_TRUE &&
-         group_limit(device) >= kSmallestGroup;
-} catch (const Error&) {
-  return false;
 }
 
 Drivers find_drivers() {

@@ -11,6 +11,20 @@ namespace {
 
 cl_mem buffer_of(const View& view) { return static_cast<cl_mem>(view.memory); }
 
+Owner<cl_context> context_for(cl_device_id device, cl_context borrowed) {
+  if (borrowed == nullptr) {
+    return create("creating a context", clReleaseContext, clCreateContext, nullptr, 1, &device,
+                  nullptr, nullptr);
+  }
+  check(clRetainContext(borrowed), "retaining a context");
+  return {borrowed, clReleaseContext};
+}
+
+Owner<cl_command_queue> retained(cl_command_queue queue) {
+  check(clRetainCommandQueue(queue), "retaining a queue");
+  return {queue, clReleaseCommandQueue};
+}
+
 }  // namespace
 
 void check(cl_int status, const char* action) {
@@ -33,11 +47,8 @@ int group_limit(cl_device_id device) {
       std::bit_floor(std::min({by_axis.at(0), in_all, std::size_t{kLargestGroup}})));
 }
 
-Context::Context(cl_device_id device)
-    : device_(device),
-      context_(create("creating a context", clReleaseContext, clCreateContext, nullptr, 1, &device,
-                      nullptr, nullptr)),
-      group_limit_(group_limit(device)) {}
+Context::Context(cl_device_id device, cl_context borrowed)
+    : device_(device), context_(context_for(device, borrowed)), group_limit_(group_limit(device)) {}
 
 Context::Built Context::build(const char* source, const std::string& defines, int group) const {
   return {compile(*this, source, " -D GROUP=" + std::to_string(group) + defines), group, {}};
@@ -90,7 +101,12 @@ CommandQueue::CommandQueue(Context& context)
       queue_(create("creating a queue", clReleaseCommandQueue, clCreateCommandQueue,
                     context.handle(), context.device(), 0)) {}
 
-CommandQueue::~CommandQueue() { clFinish(handle()); }
+CommandQueue::CommandQueue(Context& context, cl_command_queue borrowed)
+    : context_(context), queue_(retained(borrowed)), is_borrowed_(true) {}
+
+CommandQueue::~CommandQueue() {
+  if (!is_borrowed_) clFinish(handle());
+}
 
 void CommandQueue::upload(const void* host, const View& target) {
   check(clEnqueueWriteBuffer(handle(), buffer_of(target), CL_TRUE, target.byte_offset(),

@@ -79,7 +79,8 @@ struct Argument {
 
 class Context {
  public:
-  explicit Context(cl_device_id device);
+  // Retains the caller's context, or makes one if that is null.
+  Context(cl_device_id device, cl_context borrowed);
 
   cl_device_id device() const { return device_; }
   cl_context handle() const { return context_.get(); }
@@ -114,6 +115,10 @@ class Context {
 class CommandQueue final : public Queue {
  public:
   explicit CommandQueue(Context& context);
+
+  // Retains the caller's queue, which it does not wait for in the end.
+  CommandQueue(Context& context, cl_command_queue borrowed);
+
   ~CommandQueue() override;
 
   void upload(const void* host, const View& target) override;
@@ -131,6 +136,7 @@ class CommandQueue final : public Queue {
  private:
   Context& context_;
   Owner<cl_command_queue> queue_;
+  bool is_borrowed_ = false;
 };
 
 }  // namespace tercet::impl::opencl
