@@ -18,6 +18,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/CompilerSettings.cmake)
+include(cmake/Precompile.cmake)
 include(cmake/Backends.cmake)
 
 # The library looks for its backend modules beside itself.
@@ -29,6 +30,7 @@ add_subdirectory(cli)
 
 if(BUILD_TESTING)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(test)
 endif()
 if(TERCET_BUILD_BENCHMARKS)

@@ -2,12 +2,14 @@ find_package(GTest 1.12 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C CXX)
 
 set(skip_status 77)
+set(common_headers <complex> <filesystem> <random> <gtest/gtest.h>)
 
 add_library(tercet_test_support STATIC
   reference/blur.cpp
   reference/elementwise.cpp
   reference/index.cpp
   reference/matmul.cpp
+  reference/random.cpp
   reference/reduce.cpp
   reference/roi.cpp
   reference/sample.cpp
@@ -31,6 +33,7 @@ target_include_directories(tercet_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR
 target_compile_definitions(tercet_test_support PRIVATE
   TERCET_SKIP_STATUS=${skip_status} TERCET_SOURCE_DATA="${PROJECT_SOURCE_DIR}/data")
 target_link_libraries(tercet_test_support PUBLIC Tercet::tercet GTest::gtest OpenMP::OpenMP_CXX)
+tercet_precompile(tercet_test_support ${common_headers})
 
 # The references do the work; optimising the test bodies would only slow the build.
 target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE -Og)
@@ -44,17 +47,20 @@ add_executable(tercet_tests
   create.cpp
   device.cpp
   elementwise.cpp
+  examples.cpp
   expression.cpp
   fork.cpp
   index.cpp
   interop.cpp
   interop_allocator.cpp
   interop_dlpack.cpp
+  kernel_cache.cpp
   matmul.cpp
   memory.cpp
   pool.cpp
   print.cpp
   promotion.cpp
+  random.cpp
   reduce.cpp
   roi.cpp
   sample.cpp
@@ -65,9 +71,13 @@ add_executable(tercet_tests
   sift_accuracy.cpp
   sort.cpp
   stream.cpp
+  unique.cpp
   unwrap.cpp
   view.cpp)
 target_link_libraries(tercet_tests PRIVATE tercet_test_support)
+tercet_precompile(tercet_tests ${common_headers})
+add_dependencies(tercet_tests
+  tercet_example_corners tercet_example_kmeans tercet_example_regression)
 
 add_executable(tercet_large_tests large.cpp)
 target_link_libraries(tercet_large_tests PRIVATE tercet_test_support)
@@ -93,6 +103,7 @@ set(small_group_tests
   Cast.ConvertsEveryLength
   Conv2d.MatchesReferenceOnDepthwiseLayers
   Copy.TransposesCroppedAndFlippedViews
+  Expression.CoversEveryLength
   GaussianBlur.MatchesReferenceOnLargeImages
   GridSample.MatchesReferenceOnLargeWarps
   GridSampleBackward.MatchesReferenceUnderStrongScaling
@@ -100,11 +111,13 @@ set(small_group_tests
   Matmul.TakesManyTinyMatrices
   MaxPool.MatchesReferenceOnLargeImagesAndWindows
   Nonzero.MatchesReferenceAtEveryDensity
+  RandomNumbers.StreamsNeverChange
   Reduce.MatchesReferenceOnEveryKindOfShape
   RoiPool.MatchesReferenceOnLargeImagesAndOutputs
   Scan.MatchesReferenceOnEveryKindOfShape
   Sift.AgreesWithTheCpu
   Sift.HasTheSameBitsAsOnTheCpu
+  Subscripting.TheLastOfManyWritesToOnePlaceWins
   TopK.MatchesReferenceForEveryK
   Unwrap.MatchesReferenceOnLargeImagesAndWindows
   Vecdot.CountsPastTheLastWholeFloat32)
@@ -136,3 +149,6 @@ add_subdirectory(c)
 add_subdirectory(cli)
 add_subdirectory(install)
 add_subdirectory(io)
+if(TERCET_BUILDS_CUDA)
+  add_subdirectory(nvrtc)
+endif()

@@ -21,7 +21,7 @@ class WithoutFusion {
   WithoutFusion() { set_fusion(false); }
   WithoutFusion(const WithoutFusion&) = delete;
   WithoutFusion& operator=(const WithoutFusion&) = delete;
-  ~WithoutFusion() { set_fusion(was_enabled_); }
+  ~WithoutFusion() { tercet_set_fusion(was_enabled_); }
 
  private:
   bool was_enabled_ = fusion_enabled();
@@ -46,9 +46,10 @@ Array random_expression(Arrays values, Random random, int steps) {
 
 TEST_P(Expression, GivesTheSameWithoutFusion) {
   const Arrays inputs{upload(random.uniform({3, 341}, int8, -9, 9)), upload(random.uniform({3, 341}, float16))};
-  // Other devices compile a kernel for each round.
-  for (int round = 0; round < (is_cpu() ? 300 : 4); ++round) {
-    const int steps = round == 0 ? 60 : 14;
+  // Other devices compile kernels for each round, PoCL very slowly.
+  const int rounds = is_cpu() ? 300 : 2 + 8 * device().is_gpu();
+  for (int round = 0; round < rounds; ++round) {
+    const int steps = round % 10 == 9 ? 90 : 14;
     const Tensor fused = random_expression(inputs, Random(round), steps);
     const WithoutFusion scope;
     EXPECT_TRUE(equal(random_expression(inputs, Random(round), steps), fused)) << "round " << round;
@@ -199,6 +200,7 @@ TEST_P(Expression, EightThreadsMakeTheirFirstOneAtOnce) {
     const Array shared = upload(Tensor::counting({5000}, float32)) * 3;
     std::barrier start(8);
     std::vector<std::jthread> threads;
+    threads.reserve(8);
     for (int thread = 0; thread < 8; ++thread) {
       threads.emplace_back([&, thread] {
         const Stream stream(device());

@@ -1,4 +1,3 @@
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(EXIF REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(LibZip 1.7 REQUIRED)
@@ -22,3 +21,4 @@ add_library(tercet_io OBJECT
   zip_writer.cpp)
 target_link_libraries(tercet_io PRIVATE
   tercet_headers fmt::fmt EXIF::EXIF JPEG::JPEG LibZip::LibZip PNG::PNG)
+tercet_precompile(tercet_io <filesystem> <fmt/format.h>)
