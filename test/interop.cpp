@@ -39,7 +39,7 @@ TEST_P(External, GivesResultsThatKeepTheirValues) {
   const Array x = memory.adopt();
   const Arrays results{x * 1,
                        astype(x, float32),
-                       clip(x, std::nullopt, std::nullopt),
+                       clip(x),
                        roll(x, 0),
                        tile(x, {1}),
                        repeat(x, 1, 0),
