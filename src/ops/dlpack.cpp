@@ -13,14 +13,18 @@
 namespace tercet::impl {
 namespace {
 
+dlpack::TypeCode type_code_of(DType dtype) {
+  switch (about(dtype).kind) {
+    case kSigned: return dlpack::kInt;
+    case kUnsigned: return dlpack::kUint;
+    case kReal: return dtype == DType::bfloat16 ? dlpack::kBfloat : dlpack::kFloat;
+    case kComplex: return dlpack::kComplex;
+    default: return dlpack::kBool;
+  }
+}
+
 dlpack::ElementType element_type_of(DType dtype) {
-  const dlpack::TypeCode code = dtype == DType::bfloat16 ? dlpack::kBfloat
-                                : is(dtype, kReal)       ? dlpack::kFloat
-                                : is(dtype, kComplex)    ? dlpack::kComplex
-                                : is(dtype, kSigned)     ? dlpack::kInt
-                                : is(dtype, kUnsigned)   ? dlpack::kUint
-                                                         : dlpack::kBool;
-  return {code, static_cast<std::uint8_t>(8 * size_of(dtype)), 1};
+  return {type_code_of(dtype), static_cast<std::uint8_t>(8 * size_of(dtype)), 1};
 }
 
 DType dtype_of_element(dlpack::ElementType element) {
@@ -106,6 +110,11 @@ Array adopt_tensor(const dlpack::Tensor& tensor, Exposure exposure, std::shared_
       device);
 }
 
+Exposure exposure_of(std::uint64_t flags) {
+  if ((flags & dlpack::kReadOnly) != 0) return Exposure::read_only;
+  return (flags & dlpack::kIsCopied) != 0 ? Exposure::none : Exposure::writable;
+}
+
 template <class Managed>
 std::shared_ptr<void> owner_of(Managed& managed) {
   if (managed.deleter == nullptr) return nullptr;
@@ -135,10 +144,7 @@ Array from_dlpack(dlpack::Versioned& managed) {
     fail(Fault::value, "the tensor is of DLPack {}.{}, but Tercet knows only major version {}",
          managed.major_version, managed.minor_version, dlpack::kMajorVersion);
   }
-  const Exposure exposure = (managed.flags & dlpack::kReadOnly) != 0   ? Exposure::read_only
-                            : (managed.flags & dlpack::kIsCopied) != 0 ? Exposure::none
-                                                                       : Exposure::writable;
-  return adopt_tensor(managed.tensor, exposure, std::move(owner));
+  return adopt_tensor(managed.tensor, exposure_of(managed.flags), std::move(owner));
 }
 
 Array from_dlpack(dlpack::Legacy& managed) {
