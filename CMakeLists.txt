@@ -10,6 +10,7 @@ set(TERCET_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO if n
 set(TERCET_OPENCL AUTO CACHE STRING "Build the OpenCL backend: ON, OFF, or AUTO if OpenCL is found")
 option(TERCET_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(TERCET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(TERCET_PYTHON "Build the Python package; needs nanobind" OFF)
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,6 +27,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_subdirectory(src)
 add_subdirectory(cli)
+if(TERCET_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

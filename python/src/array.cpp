@@ -1,0 +1,138 @@
+// An array's attributes, its dtype's facts, and its copies and conversions.
+#include <memory>
+
+#include "families.hpp"
+#include "tercet/c/print.h"
+#include "tercet/c/promotion.h"
+
+namespace tercet::python {
+namespace {
+
+// The contiguous bytes of a Python object, which cannot be resized or freed meanwhile.
+class Buffer {
+ public:
+  Buffer(nb::handle object, int flags) {
+    if (PyObject_GetBuffer(object.ptr(), &view_, flags) != 0) throw nb::python_error();
+  }
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { PyBuffer_Release(&view_); }
+
+  void* data() const { return view_.buf; }
+  std::size_t size() const { return view_.len; }
+
+ private:
+  Py_buffer view_{};
+};
+
+template <const std::int64_t* tercet_array_info::* values>
+nb::object for_each_axis(Call& call) {
+  const tercet_array_info info = info_of(call.array("x"));
+  return to_tuple(std::span(info.*values, info.ndim));
+}
+
+template <auto field>
+nb::object attribute(Call& call) {
+  return nb::int_(info_of(call.array("x")).*field);
+}
+
+nb::object device_of(Call& call) {
+  return nb::str(detail::query(tercet_device_get_info, info_of(call.array("x")).device).id);
+}
+
+nb::object from_bytes(Call& call) {
+  const Buffer bytes(call.object(), PyBUF_SIMPLE);
+  const auto [shape, ndim] = call.integers("shape");
+  const tercet_dtype dtype = call.dtype();
+  return run(tercet_asarray, bytes.data(), bytes.size(), shape, ndim, dtype, call.device());
+}
+
+nb::object to_host(Call& call) {
+  const auto* x = call.array("x");
+  const Buffer bytes(call.object(), PyBUF_WRITABLE);
+  return run(tercet_to_host, x, bytes.data(), bytes.size());
+}
+
+nb::object to_device(Call& call) {
+  const auto* x = call.array("x");
+  return run(tercet_to_device, x, call.device());
+}
+
+nb::object astype(Call& call) {
+  const auto* x = call.array("x");
+  return run(tercet_astype, x, call.dtype());
+}
+
+nb::object copy_into(Call& call) {
+  ArrayObject& destination = call.destination("destination");
+  const auto* source = call.array("source");
+  destination.write([&](Handle& handle) { check(tercet_copy_into(handle.address(), source)); });
+  return nb::none();
+}
+
+nb::object to_string(Call& call) {
+  const auto* x = call.array("x");
+  char* text = nullptr;
+  invoke(tercet_to_string, x, nullptr, &text);
+  const std::unique_ptr<char, decltype(&tercet_string_free)> owner(text, tercet_string_free);
+  return nb::str(text);
+}
+
+nb::object finfo(Call& call) {
+  const auto info = detail::query(tercet_finfo, call.dtype("type"));
+  return nb::make_tuple(info.bits, info.eps, info.max, info.min, info.smallest_normal, info.dtype);
+}
+
+nb::object iinfo(Call& call) {
+  const auto info = detail::query(tercet_iinfo, call.dtype("type"));
+  return nb::make_tuple(info.bits, info.max, info.min, info.dtype);
+}
+
+nb::object can_cast(Call& call) {
+  const tercet_dtype from = call.dtype("from_");
+  tercet_flag result = 0;
+  check(tercet_can_cast(from, call.dtype("to"), &result));
+  return nb::bool_(result != 0);
+}
+
+// Takes the number of dtypes and of scalars, and then each of them.
+nb::object result_type(Call& call) {
+  std::int64_t dtype_count = call.integer("the number of dtypes");
+  std::int64_t scalar_count = call.integer("the number of scalars");
+  std::vector<tercet_dtype> dtypes;
+  std::vector<tercet_scalar> scalars;
+  while (dtype_count-- > 0) dtypes.push_back(call.dtype());
+  while (scalar_count-- > 0) scalars.push_back(call.scalar("what is not an array or a dtype"));
+  tercet_dtype result = TERCET_AUTO_DTYPE;
+  check(tercet_result_type(dtypes.data(), std::ssize(dtypes), scalars.data(), std::ssize(scalars),
+                           &result));
+  return nb::int_(result);
+}
+
+}  // namespace
+
+void define_array(nb::module_& module) {
+  const nb::class_<ArrayObject> base(module, "ArrayBase");
+  module.def("set_array_type", set_array_type);
+  define(module, {
+                     {"shape_of", for_each_axis<&tercet_array_info::shape>},
+                     {"strides_of", for_each_axis<&tercet_array_info::strides>},
+                     {"ndim_of", attribute<&tercet_array_info::ndim>},
+                     {"size_of", attribute<&tercet_array_info::size>},
+                     {"dtype_of", attribute<&tercet_array_info::dtype>},
+                     {"device_of", device_of},
+                     {"asarray", from_bytes},
+                     {"to_host", to_host},
+                     {"to_device", to_device},
+                     {"astype", astype},
+                     {"ascontiguousarray", of_array<tercet_ascontiguousarray>},
+                     {"copy_into", copy_into},
+                     {"to_string", to_string},
+                     {"finfo", finfo},
+                     {"iinfo", iinfo},
+                     {"can_cast", can_cast},
+                     {"result_type", result_type},
+                 });
+}
+
+}  // namespace tercet::python

@@ -1,0 +1,184 @@
+"""NumPy's arrays and protocols. This is imported when first needed, since NumPy loads slowly.
+
+NumPy's ufuncs and the functions listed here run in Tercet when given a Tercet array, which is what
+Dask asks of a chunk. Any other call runs in NumPy, on read-only copies.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+import tercet as tc
+from tercet import _core, _elementwise
+from tercet._array import Array
+from tercet._dlpack import share
+from tercet._dtypes import BY_NAME, DType
+
+
+def to_dtype(dtype: Any) -> DType:
+    if isinstance(dtype, DType):
+        return dtype
+    name = np.dtype(dtype).name
+    if name not in BY_NAME:
+        raise TypeError(f"Tercet has no dtype for NumPy's {np.dtype(dtype)}")
+    return BY_NAME[name]
+
+
+def from_numpy(obj: Any) -> tuple[Array, bool]:
+    """Whatever NumPy takes as an array on the CPU, and whether that shares the object's memory."""
+    array = np.asarray(memoryview(obj) if isinstance(obj, bytes) else obj)
+    if array.dtype.name not in BY_NAME:
+        raise TypeError(f"asarray: {type(obj).__name__} of {array.dtype} does not hold numbers")
+    if array.flags.aligned and (array is obj or not array.flags.owndata):
+        try:
+            return share(array, None, None), True
+        except (BufferError, ValueError):
+            pass  # DLPack cannot describe its byte order or its strides.
+    dense = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
+    data = dense.reshape(-1).view(np.uint8)
+    return _core.asarray(data, array.shape, to_dtype(array.dtype), "cpu"), False
+
+
+def to_numpy(x: Array, dtype: Any, copy: bool | None) -> npt.NDArray[Any]:
+    # Sharing changes what a write to x does, so it happens only when it is asked for.
+    if copy is None or copy:
+        return np.asarray(x.numpy(), dtype)
+    if x.device.backend != "cpu" or x.dtype is tc.bfloat16:
+        raise ValueError(f"NumPy needs a copy of {x.dtype} on {x.device}, but copy is False")
+    return np.asarray(np.from_dlpack(x), dtype, copy=False)
+
+
+_RENAMED_UFUNCS = {
+    "absolute": "abs",
+    "arccos": "acos",
+    "arccosh": "acosh",
+    "arcsin": "asin",
+    "arcsinh": "asinh",
+    "arctan": "atan",
+    "arctan2": "atan2",
+    "arctanh": "atanh",
+    "conjugate": "conj",
+    "invert": "bitwise_invert",
+    "left_shift": "bitwise_left_shift",
+    "power": "pow",
+    "right_shift": "bitwise_right_shift",
+    "rint": "round",
+}
+
+
+def _like(make: Callable[..., Array]) -> Callable[..., Array]:
+    def twin(a: Array, dtype: Any = None, order: str = "K", *, shape: Any = None) -> Array:
+        return make(a.shape if shape is None else shape, dtype=dtype or a.dtype, device=a.device)
+
+    return twin
+
+
+def _full_like(
+    a: Array, fill_value: Any, dtype: Any = None, order: str = "K", *, shape: Any = None
+) -> Array:
+    shape = a.shape if shape is None else shape
+    return tc.full(shape, fill_value, dtype=dtype or a.dtype, device=a.device)
+
+
+def _reduction(reduce: Callable[..., Array]) -> Callable[..., Array]:
+    return lambda a, axis=None, *, keepdims=False: reduce(a, axis=axis, keepdims=keepdims)
+
+
+def _sum(reduce: Callable[..., Array]) -> Callable[..., Array]:
+    return lambda a, axis=None, dtype=None, *, keepdims=False: reduce(
+        a, axis=axis, dtype=dtype, keepdims=keepdims
+    )
+
+
+# Each takes those of NumPy's parameters that Tercet can honour.
+_TWINS: dict[Any, Callable[..., Any]] = {
+    np.empty_like: _like(tc.empty),
+    np.zeros_like: _like(tc.zeros),
+    np.ones_like: _like(tc.ones),
+    np.full_like: _full_like,
+    np.shape: lambda a: a.shape,
+    np.ndim: lambda a: a.ndim,
+    np.concatenate: lambda arrays, axis=0: tc.concat(arrays, axis=axis),
+    np.stack: lambda arrays, axis=0: tc.stack(arrays, axis=axis),
+    np.reshape: lambda a, shape: tc.reshape(a, shape),
+    np.transpose: lambda a, axes=None: tc.permute_dims(a, axes or range(a.ndim)[::-1]),
+    np.broadcast_to: lambda array, shape: tc.broadcast_to(array, shape),
+    np.where: lambda condition, x, y: tc.where(condition, x, y),
+    np.sum: _sum(tc.sum),
+    np.prod: _sum(tc.prod),
+    np.mean: _reduction(tc.mean),
+    np.min: _reduction(tc.min),
+    np.max: _reduction(tc.max),
+    np.any: _reduction(tc.any),
+    np.all: _reduction(tc.all),
+}
+
+
+def _map(convert: Callable[[Any], Any], value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(_map(convert, each) for each in value)
+    if type(value) is dict:
+        return {name: _map(convert, each) for name, each in value.items()}
+    return convert(value)
+
+
+def _in_tercet(x: Array, arguments: Any) -> Any:
+    def convert(value: Any) -> Any:
+        if not isinstance(value, np.ndarray | np.generic):
+            return value
+        return value.item() if value.ndim == 0 else tc.asarray(value, device=x.device)
+
+    return _map(convert, arguments)
+
+
+def _in_numpy(arguments: Any) -> Any:
+    def convert(value: Any) -> Any:
+        if not isinstance(value, Array):
+            return value
+        copy = value.numpy()
+        copy.flags.writeable = False  # A write to the copy would be lost without a word.
+        return copy
+
+    return _map(convert, arguments)
+
+
+def _is_foreign(kind: type) -> bool:
+    """Whether it is a third library's array, which then has the say."""
+    return hasattr(kind, "__array_ufunc__") and not issubclass(kind, Array | np.ndarray)
+
+
+def call_ufunc(x: Array, ufunc: Any, method: str, inputs: Any, options: Any) -> Any:
+    if any(_is_foreign(type(each)) for each in inputs):
+        return NotImplemented
+    if method == "at":  # It would write even to a read-only copy.
+        return NotImplemented
+    name = _RENAMED_UFUNCS.get(ufunc.__name__, ufunc.__name__)
+    has_twin = name in _elementwise.__all__ or name == "matmul"
+    has_lists = any(isinstance(each, list | tuple) for each in inputs)
+    if has_twin and method == "__call__" and not options and not has_lists:
+        return getattr(tc, name)(*_in_tercet(x, inputs))
+    return getattr(ufunc, method)(*_in_numpy(inputs), **_in_numpy(options))
+
+
+def _bind(twin: Callable[..., Any], arguments: Any, options: Any) -> dict[str, Any] | None:
+    try:
+        bound = dict(inspect.signature(twin).bind(*arguments, **options).arguments)
+        if bound.get("dtype") is not None:
+            bound["dtype"] = to_dtype(bound["dtype"])
+    except TypeError:
+        return None
+    return bound
+
+
+def call_function(x: Array, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+    if any(map(_is_foreign, types)):
+        return NotImplemented
+    twin = _TWINS.get(function)
+    if twin is not None and (bound := _bind(twin, arguments, options)) is not None:
+        return twin(**_in_tercet(x, bound))
+    # NumPy's own implementation, which cannot dispatch back to an array that _map did not find.
+    implementation = getattr(function, "_implementation", function)
+    return implementation(*_in_numpy(arguments), **_in_numpy(options))
