@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import tercet as tc
@@ -34,12 +35,12 @@ def microseconds(pool: Callable[[Any, int], Any], x: Any, wait: Callable[[], Non
 
 def tiny_call(device: tc.Device) -> None:
     x = tc.random.uniform((1, 1, 8, 8), device=device)
-    rounds = {"Tercet": lambda: microseconds(tc.max_pool2d, x, lambda: tc.synchronize(device))}
+    rounds = {"Tercet": partial(microseconds, tc.max_pool2d, x, partial(tc.synchronize, device))}
     if device.backend != "opencl" and importlib.util.find_spec("torch"):
         torch = importlib.import_module("torch")
         tensor = torch.rand(x.shape, device=str(device))
         wait = torch.cuda.synchronize if device.is_gpu else lambda: None
-        rounds["PyTorch"] = lambda: microseconds(torch.nn.functional.max_pool2d, tensor, wait)
+        rounds["PyTorch"] = partial(microseconds, torch.nn.functional.max_pool2d, tensor, wait)
 
     # They take turns, so that a busy machine slows both alike.
     times = [[run() for run in rounds.values()] for _ in range(ROUNDS)]

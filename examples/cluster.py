@@ -12,9 +12,10 @@ from typing import Any
 
 import dask.array
 import numpy as np
+from distributed import Client, LocalCluster
+
 import tercet as tc
 import tercet.dask
-from distributed import Client, LocalCluster
 
 STRIDE = 4
 WINDOW = 5  # It reaches one pixel into the next chunk.

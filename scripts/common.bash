@@ -56,10 +56,10 @@ install_for() {
   install_packages "${packages[@]}"
 }
 
-# Takes the name of a preset.
+# Takes the name of a preset, and any further options for CMake.
 build() {
   has cmake || die "cmake is missing; install version 3.25 or later"
   say "Building in $root/build/$1"
-  cmake -S "$root" --preset "$1"
+  cmake -S "$root" --preset "$1" "${@:2}"
   cmake --build "$root/build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }

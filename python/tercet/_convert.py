@@ -95,7 +95,7 @@ def _convert(
 
 def _flatten(obj: Any) -> tuple[list[int], list[Any]]:
     """The shape of nested sequences, and their leaves."""
-    shape = []
+    shape: list[int] = []
     first = obj
     while isinstance(first, _SEQUENCES):
         if len(shape) == _core.max_ndim:

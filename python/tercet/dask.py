@@ -51,7 +51,7 @@ def assign_devices(client: Client, devices: Sequence[tc.Device | str] | None = N
     client.register_plugin(_DevicePlugin([str(each) for each in devices or ()], turns))
 
 
-class _DevicePlugin(WorkerPlugin):
+class _DevicePlugin(WorkerPlugin):  # type: ignore[misc]
     name = "tercet-device"
 
     def __init__(self, ids: list[str], turns: dict[str, int]) -> None:

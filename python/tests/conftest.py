@@ -3,6 +3,7 @@ import zlib
 
 import numpy as np
 import pytest
+
 import tercet as tc
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it on import.

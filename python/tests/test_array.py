@@ -8,8 +8,9 @@ import weakref
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import DTYPES, PHOTO, assert_same, draw, supported
+
+import tercet as tc
 
 
 @pytest.mark.parametrize(

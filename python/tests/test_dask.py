@@ -6,8 +6,9 @@ import signal
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import PHOTO, assert_same, draw, peer
+
+import tercet as tc
 
 distributed = peer("distributed")
 example = peer("cluster")

@@ -5,8 +5,9 @@ import weakref
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import DTYPES, assert_same, draw, peer
+
+import tercet as tc
 
 
 class Legacy:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 import tercet as tc
 
 pytestmark = pytest.mark.skipif(

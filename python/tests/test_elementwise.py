@@ -4,8 +4,9 @@ import operator
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import assert_same, draw, supported
+
+import tercet as tc
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # NumPy's, about NaN.
 

@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 import pytest
+
 import tercet as tc
 
 IMAGE = tc.zeros((3, 3))

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import assert_same, draw, draw_shape
+
+import tercet as tc
 
 CASES = 12
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import PHOTO, assert_same, draw, peer
+
+import tercet as tc
 
 cv2 = peer("cv2")
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import DTYPES, assert_same, draw, supported
+
+import tercet as tc
 
 
 @pytest.mark.parametrize("protocol", [2, 5])

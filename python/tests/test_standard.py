@@ -2,10 +2,13 @@
 
 import inspect
 import itertools
+import re
+from pathlib import Path
 
 import pytest
-import tercet as tc
 from support import peer
+
+import tercet as tc
 
 strict = peer("array_api_strict")
 
@@ -51,6 +54,12 @@ def test_every_public_name_is_documented():
         for name, value in vars(space).items():
             if not name.startswith("_") and (callable(value) or isinstance(value, property)):
                 assert value.__doc__ or name == "dtype", name
+
+
+def test_the_stub_declares_what_the_compiled_module_has():
+    stub = Path(tc.__file__).with_name("_core.pyi").read_text()
+    declared = re.findall(r"^(?:class |def )?(\w+)[:(]", stub, re.MULTILINE)
+    assert sorted(declared) == [name for name in dir(tc._core) if not name.startswith("_")]
 
 
 def test_promotion_follows_the_standard_where_it_speaks():

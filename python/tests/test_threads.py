@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import run_python
+
+import tercet as tc
 
 
 def test_other_threads_run_during_work():

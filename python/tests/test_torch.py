@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-import tercet as tc
 from support import assert_same, draw, peer
+
+import tercet as tc
 
 torch = peer("torch")
 F = torch.nn.functional
