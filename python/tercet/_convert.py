@@ -114,8 +114,10 @@ def _from_python(obj: Any, dtype: DType | None, device: DeviceLike) -> Array:
     shape, leaves = _flatten(obj)
     types = set(map(type, leaves))
     if types <= _NUMBERS:
-        x, default = _pack(leaves, types, shape, dtype)
-        return _convert("asarray", x, default if dtype is None else dtype, Device(device), None)
+        wide, default = _pack(leaves, types, shape, dtype)
+        x = _convert("asarray", wide, default if dtype is None else dtype, Device(device), None)
+        _core.eval([x])  # A pending cast would keep the wide copy alive.
+        return x
     if any(issubclass(each, _SEQUENCES) for each in types):
         raise ValueError("asarray: the nested sequences differ in length")
     if Array not in types:
