@@ -22,8 +22,8 @@ class Stock final : public Allocator {
     set_allocator(device, this);
   }
   ~Stock() override {
-    set_allocator(device_, nullptr);
-    synchronize(device_);
+    EXPECT_EQ(tercet_set_allocator(device_.handle(), nullptr), TERCET_OK);
+    EXPECT_EQ(tercet_synchronize(device_.handle()), TERCET_OK);
     EXPECT_EQ(lent(), 0);
   }
 

@@ -53,7 +53,10 @@ static_assert(std::array<int, 6>{dlpack::kInt, dlpack::kUint, dlpack::kFloat, dl
 
 class Dlpack : public DeviceTest {
  protected:
-  static dlpack::Place place() { return {is_cpu() ? 1 : GetParam() == "cuda" ? 2 : 4, 0}; }
+  static dlpack::Place place() {
+    if (is_cpu()) return {1, 0};
+    return {GetParam() == "cuda" ? 2 : 4, 0};
+  }
 };
 TERCET_DEVICE_SUITE(Dlpack);
 
