@@ -22,6 +22,3 @@ set_target_properties(tercet_cli PROPERTIES
 set_property(SOURCE demo/photo.cpp PROPERTY COMPILE_DEFINITIONS
   TERCET_INSTALLED_DATA="${data_folder}" TERCET_BUILT_DATA="../share/tercet")
 configure_file(../data/coffee.png ${PROJECT_BINARY_DIR}/share/tercet/coffee.png COPYONLY)
-
-install(TARGETS tercet_cli)
-install(FILES ../data/coffee.png ../data/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/tercet)

@@ -19,13 +19,12 @@ target_include_directories(tercet_headers INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(tercet_headers INTERFACE Random123::Random123)
 
-# Exports only what starts with tercet_, stays loaded once loaded, and is installed.
+# Exports only what starts with tercet_, and stays loaded once loaded.
 function(tercet_seal target)
   set(script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
   target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:-z,nodelete)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
   target_link_libraries(${target} PRIVATE tercet_headers)
-  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
 # Gives the target a string constant that holds kernel source, with its includes pasted in.
@@ -119,6 +118,8 @@ add_library(Tercet::tercet ALIAS tercet)
 set_target_properties(tercet PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(tercet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# A project in C alone has no C++ compiler to ask this of.
+target_compile_features(tercet INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 target_link_libraries(tercet PRIVATE
   tercet_cpu tercet_formula tercet_io fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 tercet_precompile(tercet <filesystem> <fmt/core.h>)
