@@ -5,3 +5,5 @@ foreach(example corners kmeans regression)
   target_compile_options(tercet_example_${example} PRIVATE -O0)  # The library does the work.
   target_link_libraries(tercet_example_${example} PRIVATE Tercet::tercet)
 endforeach()
+
+add_subdirectory(c)
