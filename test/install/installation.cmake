@@ -1,12 +1,13 @@
-# Installs the build and moves it to ${prefix}, whose name would break careless quoting.
-cmake_minimum_required(VERSION 3.25)
+# Installs the build and moves it to ${prefix}, whose name would break careless quoting. A case
+# whose tools cannot take that name sets a milder `folder` first.
+include(${CMAKE_CURRENT_LIST_DIR}/checks.cmake)
 
-unset(ENV{DESTDIR})
-unset(ENV{TERCET_DEVICE})
 string(ASCII 27 escape)
-set(prefix "${scratch}/moved \"hére\"${escape}")
+if(NOT DEFINED folder)
+  set(folder "moved \"hére\"${escape}")
+endif()
+set(prefix ${scratch}/${folder})
 
-file(REMOVE_RECURSE ${scratch})
 execute_process(
   COMMAND ${CMAKE_COMMAND} --install ${build} --config ${config} --prefix ${scratch}/installed
   OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
@@ -24,19 +25,6 @@ function(tercet expected_status)
     message(FATAL_ERROR "tercet ${ARGN} printed a control code")
   endif()
   return(PROPAGATE out err)
-endfunction()
-
-function(expect_text text words)
-  string(FIND "${text}" "${words}" position)
-  if(position EQUAL -1)
-    message(FATAL_ERROR "'${words}' is not in:\n${text}")
-  endif()
-endfunction()
-
-function(expect_file file)
-  if(NOT EXISTS ${file})
-    message(FATAL_ERROR "there is no ${file}")
-  endif()
 endfunction()
 
 function(expect_working_demo)
