@@ -11,8 +11,12 @@ set(CPACK_SOURCE_IGNORE_FILES /build/ /\\.git)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
+
+# CPack could write shlibs itself, but would warn that the backend modules have no soname.
+set(control ${PROJECT_BINARY_DIR}/debian)
+file(WRITE ${control}/shlibs "libtercet ${PROJECT_VERSION_MAJOR} tercet (>= ${PROJECT_VERSION})\n")
+file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 
 # dpkg-shlibdeps finds the libraries that are linked, but not those that load on first need.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
