@@ -18,7 +18,7 @@ ArrayObject* ArrayObject::from(nb::handle object) {
 Handle ArrayObject::snapshot() const {
   if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) return handle_;
   const WithoutGil released;
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return handle_;
 }
 

@@ -33,7 +33,7 @@ class ArrayObject {
   template <class Change>
   void write(Change change) {
     const WithoutGil released;
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     change(handle_);
   }
 

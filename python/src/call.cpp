@@ -102,12 +102,12 @@ ArrayObject& Call::destination(const char* name) {
 }
 
 bool Call::has_floating_argument() const {
-  for (const nb::handle argument : arguments_) {
+  const std::span all(PySequence_Fast_ITEMS(arguments_.ptr()), arguments_.size());
+  return std::ranges::any_of(all, [](nb::handle argument) {
     const ArrayObject* array = ArrayObject::from(argument);
     const tercet_dtype dtype = array ? info_of(array->snapshot().get()).dtype : code_of(argument);
-    if (dtype >= TERCET_FLOAT16) return true;
-  }
-  return false;
+    return dtype >= TERCET_FLOAT16;
+  });
 }
 
 tercet_scalar Call::integer_scalar(const char* name, nb::handle value) const {

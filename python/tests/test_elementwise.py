@@ -1,5 +1,6 @@
 """Elementwise functions and operators, against NumPy."""
 
+import gc
 import operator
 
 import numpy as np
@@ -118,6 +119,8 @@ def test_in_place_operators_keep_dtype_and_shape():
 
 def test_fusion_can_be_turned_off():
     x, before = tc.ones(1000), tc.fusion_enabled()
+    gc.collect()
+    tc.synchronize()
     for enabled in (False, True):
         tc.set_fusion(enabled)
         in_use = tc.memory_info().in_use

@@ -1,5 +1,6 @@
 """Threads, streams, and the life of the process."""
 
+import gc
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -62,6 +63,7 @@ def test_streams_nest_and_belong_to_a_thread(device):
 
 
 def test_memory_returns_when_an_array_dies(device):
+    gc.collect()
     tc.synchronize(device)
     before = tc.memory_info(device).in_use
     x = tc.empty(2**20, dtype=tc.uint8, device=device)
