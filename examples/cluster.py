@@ -12,7 +12,7 @@ from typing import Any
 
 import dask.array
 import numpy as np
-from distributed import Client, LocalCluster
+from distributed import Client
 
 import tercet as tc
 import tercet.dask
@@ -80,7 +80,8 @@ def main() -> None:
     parser.add_argument("--scheduler", help="the address of a running cluster")
     options = parser.parse_args()
 
-    with Client(options.scheduler or LocalCluster(dashboard_address=None)) as client:
+    local = {} if options.scheduler else {"dashboard_address": None}
+    with Client(options.scheduler, **local) as client:
         tercet.dask.assign_devices(client)
         if options.job == "pool":
             tc.save(options.target, pool(options.source).compute())
