@@ -13,10 +13,9 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 # CPack could write shlibs itself, but would warn that the backend modules have no soname.
-set(control ${PROJECT_BINARY_DIR}/debian)
-file(WRITE ${control}/shlibs "libtercet ${PROJECT_VERSION_MAJOR} tercet (>= ${PROJECT_VERSION})\n")
-file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
+file(WRITE ${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA}
+  "libtercet ${PROJECT_VERSION_MAJOR} tercet (>= ${PROJECT_VERSION})\n")
 
 # dpkg-shlibdeps finds the libraries that are linked, but not those that load on first need.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
