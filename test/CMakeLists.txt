@@ -51,6 +51,9 @@ add_executable(tercet_tests
   expression.cpp
   fork.cpp
   index.cpp
+  interop.cpp
+  interop_allocator.cpp
+  interop_dlpack.cpp
   kernel_cache.cpp
   matmul.cpp
   memory.cpp
@@ -127,9 +130,28 @@ foreach(backend cpu cuda opencl)
   tercet_add_run(large_${backend} tercet_large_tests "*/${backend}" LABELS large RUN_SERIAL ON)
 endforeach()
 
+# Host programs that call CUDA or OpenCL themselves.
+function(tercet_add_host_program backend library)
+  add_executable(tercet_${backend}_interop_tests interop_${backend}.cpp)
+  target_link_libraries(tercet_${backend}_interop_tests PRIVATE tercet_test_support ${library})
+  tercet_add_run(interop_${backend} tercet_${backend}_interop_tests "*")
+endfunction()
+
+if(TERCET_BUILDS_CUDA)
+  tercet_add_host_program(cuda CUDA::cudart_static)
+endif()
+if(TERCET_BUILDS_OPENCL)
+  tercet_add_host_program(opencl OpenCL::OpenCL)
+  target_compile_definitions(tercet_opencl_interop_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+endif()
+
 add_subdirectory(c)
-add_subdirectory(cli)
-add_subdirectory(install)
+if(TERCET_BUILD_CLI)
+  add_subdirectory(cli)
+  if(TERCET_INSTALL)
+    add_subdirectory(install)
+  endif()
+endif()
 add_subdirectory(io)
 if(TERCET_BUILDS_CUDA)
   add_subdirectory(nvrtc)

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
+#include "ops/external.hpp"
 #include "ops/gather.hpp"
 #include "ops/shape.hpp"
 
@@ -21,16 +22,6 @@ void check_devices(const Array& x, std::span<const Subscript> subscripts) {
   }
 }
 
-// The lowest and the highest offset.
-std::pair<std::int64_t, std::int64_t> reach_of(const Layout& layout) {
-  std::int64_t lowest = layout.offset, highest = layout.offset;
-  for (int axis = 0; axis < layout.shape.rank(); ++axis) {
-    (layout.strides[axis] < 0 ? lowest : highest) +=
-        layout.strides[axis] * (layout.shape[axis] - 1);
-  }
-  return {lowest, highest};
-}
-
 // Rows lie in different stretches of memory, and columns at different places between strides.
 bool are_apart(const Layout& a, const Layout& b) {
   std::int64_t period = 0;
@@ -40,7 +31,7 @@ bool are_apart(const Layout& a, const Layout& b) {
     }
   }
   if (period > 1 && (a.offset - b.offset) % period != 0) return true;
-  return reach_of(a).second < reach_of(b).first || reach_of(b).second < reach_of(a).first;
+  return a.reach().second < b.reach().first || b.reach().second < a.reach().first;
 }
 
 // As in NumPy, a value may have more axes than its place, if those are of extent 1.
@@ -72,6 +63,23 @@ void assign(const Array& x, const Selection& selection, const Array& value) {
   scatter(table, along(*selection.indices, selection.axis, table.rank()), selection.axis, values);
 }
 
+void assign_external(const Array& x, std::span<const Subscript> subscripts, const Array& values) {
+  if (const std::optional<Array> filled = fill_by_mask(x, subscripts, values)) {
+    return overwrite_external(x, *filled);
+  }
+  Selection selection = select(x.layout(), subscripts);
+  if (!selection.indices)
+    return overwrite_external(x.with_layout(selection.layout), fitted(values, selection.shape));
+  check_writable(x);
+  if (x.storage()->is_skewed()) {
+    const Array aligned = duplicate(x);
+    assign(aligned, select(aligned.layout(), subscripts), values);
+    return overwrite_external(x, aligned);
+  }
+  selection.indices = apart_from(x, *selection.indices);
+  assign(x, selection, apart_from(x, values));
+}
+
 }  // namespace
 
 Array get_item(const Array& x, std::span<const Subscript> subscripts) {
@@ -89,6 +97,10 @@ std::optional<Array> set_item(const Array& x, bool is_only_reference,
   check_devices(x, subscripts);
   if (value.array() != nullptr) check_same_device("x", x, "the value", *value.array());
   const Array values = cast(value.as_array(x.dtype(), x.device()), x.dtype());
+  if (x.is_external()) {
+    assign_external(x, subscripts, values);
+    return std::nullopt;
+  }
   if (std::optional<Array> filled = fill_by_mask(x, subscripts, values)) return filled;
 
   // Once computed, pending arrays let go of x, which may then be written in place.
