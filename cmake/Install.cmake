@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS tercet EXPORT Tercet INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE ${PROJECT_BINARY_DIR}/NOTICE TYPE DOC)
 
 # The library looks for its backend modules beside itself.
 foreach(module IN ITEMS tercet_cuda tercet_opencl)

@@ -22,3 +22,4 @@ install(TARGETS ${libraries} tercet_cli
   LIBRARY DESTINATION lib COMPONENT wheel NAMELINK_SKIP
   RUNTIME DESTINATION bin COMPONENT wheel)
 install(FILES ../data/coffee.png ../data/README.md DESTINATION share/tercet COMPONENT wheel)
+install(FILES ${PROJECT_BINARY_DIR}/NOTICE DESTINATION . COMPONENT wheel)

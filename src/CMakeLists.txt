@@ -3,6 +3,13 @@ find_package(fmt REQUIRED)
 find_package(Random123 REQUIRED)
 find_package(Threads REQUIRED)
 
+# Philox is compiled into the binaries, so its notice has to travel with them.
+file(READ ${Random123_INCLUDE_DIR}/Random123/philox.h philox)
+string(FIND "${philox}" "*/" notice_end)
+string(SUBSTRING "${philox}" 0 ${notice_end} notice)
+string(REPLACE "/*" "Tercet's binaries hold Philox, from the Random123 library.\n" notice "${notice}")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/NOTICE CONTENT "${notice}")
+
 # The library and its modules share C++ types, so each side records which headers it saw.
 file(GLOB interface_headers CONFIGURE_DEPENDS base/*.hpp backend/*.hpp backend/portable/*.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${interface_headers})
