@@ -6,6 +6,7 @@
 #include <atomic>
 #include <charconv>
 #include <cstdlib>
+#include <new>
 #include <string_view>
 #include <utility>
 
@@ -36,6 +37,27 @@ std::int64_t cache_limit(const Hardware& hardware) {
     fail(Fault::value, "TERCET_MEMORY_CACHE_MB is '{}', but must be a whole number", text);
   }
   return mebibytes * kMebibyte;
+}
+
+// An owner may hold another array, which has an owner, and so on for as often as memory went to and
+// fro. Letting go of them in a loop keeps the stack short.
+void let_go(std::shared_ptr<void> owner) noexcept {
+  thread_local std::vector<std::shared_ptr<void>>* waiting = nullptr;
+  if (waiting != nullptr) {
+    try {
+      waiting->push_back(std::move(owner));
+    } catch (const std::bad_alloc&) {
+      owner.reset();
+    }
+    return;
+  }
+  std::vector<std::shared_ptr<void>> later;
+  waiting = &later;
+  for (owner.reset(); !later.empty(); owner.reset()) {
+    owner = std::move(later.back());
+    later.pop_back();
+  }
+  waiting = nullptr;
 }
 
 }  // namespace
@@ -163,7 +185,7 @@ void Device::release(Block block) noexcept {
   if (!home || !block.history.is_used_only_by(*home)) {
     block.history.for_each_stream([&](const auto& user) { hold_until_done(user, block.owner); });
   }
-  block.owner.reset();
+  let_go(std::move(block.owner));
 }
 
 void Device::set_allocator(const std::optional<Allocator>& allocator) {
