@@ -38,6 +38,15 @@ def _operator(function: Callable[..., Array]) -> Callable[[Array, Operand], Arra
     return method
 
 
+def _equality(function: Callable[..., Array]) -> Callable[[Array, Operand], Array]:
+    def method(self: Array, other: Operand, /) -> Array:
+        # Given NotImplemented, Python would compare identities, so the op gets to refuse these.
+        is_data = isinstance(other, (*_OPERANDS, list, tuple, range))
+        return function(self, other) if is_data else NotImplemented
+
+    return method
+
+
 def _reflected(function: Callable[..., Array]) -> Callable[[Array, Operand], Array]:
     def method(self: Array, other: Operand, /) -> Array:
         return function(other, self) if isinstance(other, _OPERANDS) else NotImplemented
@@ -49,7 +58,7 @@ def _in_place(function: Callable[..., object]) -> Callable[[Array, Operand], Arr
     def method(self: Array, other: Operand, /) -> Array:
         # NotImplemented would let Python bind the name to a new array and leave this one as it is.
         is_foreign = not isinstance(other, _OPERANDS) and hasattr(other, "__array__")
-        function(self, _beside(self, other) if is_foreign else other)
+        function(self, as_operand(self, other) if is_foreign else other)
         return self
 
     return method
@@ -68,6 +77,29 @@ def _beside(x: Array, data: Any, dtype: DType | None = None) -> Any:
     if getattr(data, "ndim", None) == 0:
         return data.item()
     return tercet.asarray(data, dtype, x.device)
+
+
+def as_operand(x: Array, data: Any) -> Any:
+    """Another library's array or scalar on the device of x, with its dtype.
+
+    NumPy's float64 and complex128 are subclasses of Python's numbers, and count as those.
+    """
+    if getattr(data, "ndim", None) == 0 and str(data.dtype) in ("float64", "complex128"):
+        return data.item()
+    return tercet.asarray(data, device=x.device)
+
+
+def operands(x1: Any, x2: Any, beside: Any = None) -> tuple[Any, Any]:
+    """The operands of an elementwise function, where NumPy's scalars keep their dtypes."""
+    if isinstance(x1, _OPERANDS) and isinstance(x2, _OPERANDS):
+        return x1, x2
+    x = next((each for each in (x1, x2, beside) if isinstance(each, Array)), None)
+
+    def convert(value: Any) -> Any:
+        is_scalar = not isinstance(value, _OPERANDS) and getattr(value, "ndim", None) == 0
+        return as_operand(x, value) if is_scalar and x is not None else value
+
+    return convert(x1), convert(x2)
 
 
 def _subscript(x: Array, item: Any) -> Any:
@@ -158,6 +190,10 @@ class Array(_core.ArrayBase):
     def reshape(self, shape: Shape, /, *extents: int) -> Array:
         """The same as `tercet.reshape`; the extents may also be separate arguments."""
         return _core.reshape(self, (shape, *extents) if extents else shape)
+
+    def squeeze(self, axis: Axes | None = None) -> Array:
+        """The same as `tercet.squeeze`. Dask's `matmul` calls it."""
+        return _core.squeeze(self, axis)
 
     def sum(
         self, axis: Axes | None = None, dtype: DType | None = None, *, keepdims: bool = False
@@ -298,8 +334,8 @@ class Array(_core.ArrayBase):
     __le__ = _operator(_core.less_equal)
     __gt__ = _operator(_core.greater)
     __ge__ = _operator(_core.greater_equal)
-    __eq__ = _operator(_core.equal)  # type: ignore[assignment]
-    __ne__ = _operator(_core.not_equal)  # type: ignore[assignment]
+    __eq__ = _equality(_core.equal)  # type: ignore[assignment]
+    __ne__ = _equality(_core.not_equal)  # type: ignore[assignment]
 
     def __repr__(self) -> str:
         return _core.to_string(self)

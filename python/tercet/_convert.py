@@ -9,11 +9,13 @@ from tercet._array import Array
 from tercet._device import Device, DeviceLike
 from tercet._dlpack import share
 from tercet._dtypes import DType
+from tercet._stream import current_stream
 
 __all__ = ["asarray", "ascontiguousarray", "astype", "copy_into", "from_dlpack"]
 
 _NUMBERS = {bool, int, float, complex}
 _SEQUENCES = (list, tuple, range)
+_RAGGED = "asarray: the nested sequences differ in length"
 
 
 def asarray(
@@ -31,7 +33,7 @@ def asarray(
         _allow_copy("asarray", copy)
         return _from_python(obj, dtype, device)
     if hasattr(obj, "__dlpack__") and not hasattr(obj, "__array_interface__"):
-        return _convert("asarray", share(obj, device, copy), dtype, device, copy)
+        return _import("asarray", obj, dtype, device, copy)
 
     from tercet._numpy import from_numpy
 
@@ -46,7 +48,9 @@ def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = Non
 
     It stays on its own device unless told another. A write through either array shows in both.
     """
-    return _convert("from_dlpack", share(x, device, copy), None, device, copy)
+    if isinstance(x, Array) and (copy or _moves(x, device)):
+        return _convert("from_dlpack", x, None, device, copy)  # An export would make x external.
+    return _import("from_dlpack", x, None, device, copy)
 
 
 def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: DeviceLike = None) -> Array:
@@ -76,10 +80,28 @@ def _allow_copy(function: str, copy: bool | None) -> None:
         raise ValueError(f"{function}: a copy is needed, but copy is False")
 
 
+def _moves(x: Array, device: DeviceLike) -> bool:
+    return device is not None and Device(device) != x.device
+
+
+def _import(
+    function: str, obj: Any, dtype: DType | None, device: DeviceLike, copy: bool | None
+) -> Array:
+    shared = share(obj, device, copy)
+    result = _convert(function, shared, dtype, device, copy)
+    if result is not shared:
+        # The copy is only queued, and the owner may write as soon as this returns.
+        _core.eval([result])
+        for each in {shared.device, result.device}:
+            if each.backend != "cpu":
+                current_stream(each).synchronize()
+    return result
+
+
 def _convert(
     function: str, x: Array, dtype: DType | None, device: DeviceLike, copy: bool | None
 ) -> Array:
-    moves = device is not None and Device(device) != x.device
+    moves = _moves(x, device)
     casts = dtype is not None and dtype is not x.dtype
     if not moves and not casts:
         return x.copy() if copy else x
@@ -93,41 +115,58 @@ def _convert(
     return result
 
 
-def _flatten(obj: Any) -> tuple[list[int], list[Any]]:
-    """The shape of nested sequences, and their leaves."""
+def _flatten(obj: Any, depth: int) -> tuple[list[int], list[Any]]:
+    """The shape of nested sequences, and the first level at which not everything is a sequence."""
     shape: list[int] = []
-    first = obj
-    while isinstance(first, _SEQUENCES):
-        if len(shape) == _core.max_ndim:
-            raise ValueError(f"asarray: an array has at most {_core.max_ndim} dimensions")
-        shape.append(len(first))
-        first = first[0] if first else None
     leaves = [obj]
-    for extent in shape:
-        if not all(isinstance(each, _SEQUENCES) and len(each) == extent for each in leaves):
-            raise ValueError("asarray: the nested sequences differ in length")
+    while leaves and all(isinstance(each, _SEQUENCES) for each in leaves):
+        if depth + len(shape) == _core.max_ndim:
+            raise ValueError(f"asarray: an array has at most {_core.max_ndim} dimensions")
+        try:
+            extents = set(map(len, leaves))
+        except OverflowError:
+            raise ValueError("asarray: the length of a range does not fit in 64 bits") from None
+        if len(extents) > 1:
+            raise ValueError(_RAGGED)
+        shape.extend(extents)
         leaves = list(leaves[0] if len(leaves) == 1 else chain.from_iterable(leaves))
     return shape, leaves
 
 
-def _from_python(obj: Any, dtype: DType | None, device: DeviceLike) -> Array:
-    shape, leaves = _flatten(obj)
+def _from_python(obj: Any, dtype: DType | None, device: DeviceLike, depth: int = 0) -> Array:
+    shape, leaves = _flatten(obj, depth)
     types = set(map(type, leaves))
+    if dtype is not None and not types <= _NUMBERS:
+        # As Python's numbers, NumPy's scalars have their range checked.
+        leaves = [leaf.item() if _is_foreign_scalar(leaf) else leaf for leaf in leaves]
+        types = set(map(type, leaves))
     if types <= _NUMBERS:
         wide, default = _pack(leaves, types, shape, dtype)
         x = _convert("asarray", wide, default if dtype is None else dtype, Device(device), None)
         _core.eval([x])  # A pending cast would keep the wide copy alive.
         return x
-    if any(issubclass(each, _SEQUENCES) for each in types):
-        raise ValueError("asarray: the nested sequences differ in length")
-    if Array not in types:
+    has_sequences = any(issubclass(each, _SEQUENCES) for each in types)
+    if has_sequences and types & _NUMBERS:
+        raise ValueError(_RAGGED)
+    if Array not in types and not has_sequences:
         from tercet._numpy import from_numpy
 
         return _convert("asarray", from_numpy(obj)[0], dtype, Device(device), None)
     if device is None:
-        device = next(leaf.device for leaf in leaves if isinstance(leaf, Array))
-    stacked = _core.stack([asarray(leaf, dtype, device) for leaf in leaves], 0)
-    return stacked.reshape((*shape, *stacked.shape[1:]))
+        device = next((leaf.device for leaf in leaves if isinstance(leaf, Array)), Device())
+    parts = [
+        _from_python(leaf, dtype, device, depth + len(shape))
+        if isinstance(leaf, _SEQUENCES)
+        else asarray(leaf, dtype, device, None if isinstance(leaf, Array) else True)
+        for leaf in leaves
+    ]
+    if len({part.shape for part in parts}) > 1:
+        raise ValueError(_RAGGED)
+    return _core.stack(parts, 0).reshape((*shape, *parts[0].shape))
+
+
+def _is_foreign_scalar(value: Any) -> bool:
+    return not isinstance(value, Array) and getattr(value, "ndim", None) == 0
 
 
 def _pack(

@@ -10,19 +10,30 @@ _VERSION = (1, 0)
 _CPU = (1, 0)
 
 
+class _UnsupportedError(AttributeError, TypeError):
+    """The standard names the first, and any other argument of a wrong type raises the second."""
+
+
+def _device_at(device_type: int, device_id: int) -> str:
+    try:
+        return _core.device_from_dlpack(device_type, device_id)
+    except (ValueError, RuntimeError) as error:
+        raise BufferError(str(error)) from None
+
+
 def share(x: Any, wanted: DeviceLike, copy: bool | None) -> Array:
     """The memory of x where it is. Only a device that Tercet lacks is asked to copy it out."""
     if not hasattr(x, "__dlpack__") or not hasattr(x, "__dlpack_device__"):
-        raise TypeError(f"from_dlpack: {type(x).__name__} does not support DLPack")
+        raise _UnsupportedError(f"from_dlpack: {type(x).__name__} does not support DLPack")
     options: dict[str, Any] = {"max_version": _VERSION}
     if copy is not None and not copy:
         options["copy"] = False
     device_type, device_id = x.__dlpack_device__()
     try:
-        device = _core.device_from_dlpack(device_type, device_id)
-    except (ValueError, RuntimeError) as error:
+        device = _device_at(device_type, device_id)
+    except BufferError:
         if wanted is None:
-            raise BufferError(str(error)) from None
+            raise
         device, options["dl_device"] = "cpu", _CPU
 
     # The producer makes this stream wait until the values are written.
@@ -48,7 +59,7 @@ def export(
         if dl_device is not None and tuple(dl_device) != x.__dlpack_device__():
             if copy is not None and not copy:
                 raise BufferError("__dlpack__: another device needs a copy, but copy is False")
-            x, copy = x.to_device(_core.device_from_dlpack(*dl_device)), True
+            x, copy = x.to_device(_device_at(*dl_device)), True
         return to_capsule(x, stream, bool(copy))
     except ValueError as error:  # The protocol names the exception.
         raise BufferError(str(error)) from None

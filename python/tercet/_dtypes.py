@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from typing import TYPE_CHECKING, Any, final
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ __all__ = [
 class DType:
     """The type of an array's elements, such as `tercet.float32`.
 
-    `name`, `kind` and `itemsize` mean what they do in NumPy, and `numpy.dtype` takes a DType.
+    `name`, `kind`, `itemsize` and `type` are as in NumPy, and `numpy.dtype` takes a DType.
     """
 
     __module__ = "tercet"
@@ -59,12 +60,24 @@ class DType:
         return self._itemsize
 
     @property
+    def type(self) -> builtins.type[np.generic]:
+        """NumPy's class for one element. Dask's `var` reads it."""
+        return self.__numpy_dtype__.type
+
+    @property
     def __numpy_dtype__(self) -> np.dtype[Any]:
         import numpy as np
 
         return np.dtype(self._name)
 
     dtype = __numpy_dtype__  # What NumPy looked for before 2.4.
+
+    def __eq__(self, other: object) -> builtins.bool:
+        if other is builtins.bool:  # That is how Dask tells a mask from indices.
+            return self is bool
+        return self is other if isinstance(other, DType) else NotImplemented
+
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         return f"tercet.{self._name}"

@@ -5,7 +5,7 @@ elementwise calls that led to it.
 """
 
 from tercet import _core
-from tercet._array import Array, Operand
+from tercet._array import Array, Operand, operands
 
 __all__ = [
     "abs",
@@ -271,147 +271,147 @@ def bitwise_invert(x: Array, /) -> Array:
 
 def add(x1: Operand, x2: Operand, /) -> Array:
     """x1 + x2; integers wrap."""
-    return _core.add(x1, x2)
+    return _core.add(*operands(x1, x2))
 
 
 def subtract(x1: Operand, x2: Operand, /) -> Array:
     """x1 - x2; integers wrap."""
-    return _core.subtract(x1, x2)
+    return _core.subtract(*operands(x1, x2))
 
 
 def multiply(x1: Operand, x2: Operand, /) -> Array:
     """x1 * x2; integers wrap."""
-    return _core.multiply(x1, x2)
+    return _core.multiply(*operands(x1, x2))
 
 
 def divide(x1: Operand, x2: Operand, /) -> Array:
     """x1 / x2, which is a float for integers too."""
-    return _core.divide(x1, x2)
+    return _core.divide(*operands(x1, x2))
 
 
 def floor_divide(x1: Operand, x2: Operand, /) -> Array:
     """x1 // x2. An integer divided by 0 gives 0."""
-    return _core.floor_divide(x1, x2)
+    return _core.floor_divide(*operands(x1, x2))
 
 
 def remainder(x1: Operand, x2: Operand, /) -> Array:
     """x1 % x2, with the sign of x2. An integer divided by 0 gives 0."""
-    return _core.remainder(x1, x2)
+    return _core.remainder(*operands(x1, x2))
 
 
 def pow(x1: Operand, x2: Operand, /) -> Array:
     """x1 ** x2. An integer to a negative power gives 0, unless it is 1 or -1."""
-    return _core.pow(x1, x2)
+    return _core.pow(*operands(x1, x2))
 
 
 def maximum(x1: Operand, x2: Operand, /) -> Array:
     """The greater of the two; NaN wins."""
-    return _core.maximum(x1, x2)
+    return _core.maximum(*operands(x1, x2))
 
 
 def minimum(x1: Operand, x2: Operand, /) -> Array:
     """The lesser of the two; NaN wins."""
-    return _core.minimum(x1, x2)
+    return _core.minimum(*operands(x1, x2))
 
 
 def hypot(x1: Operand, x2: Operand, /) -> Array:
     """sqrt(x1 * x1 + x2 * x2), without overflow on the way."""
-    return _core.hypot(x1, x2)
+    return _core.hypot(*operands(x1, x2))
 
 
 def logaddexp(x1: Operand, x2: Operand, /) -> Array:
     """log(exp(x1) + exp(x2)), without overflow on the way."""
-    return _core.logaddexp(x1, x2)
+    return _core.logaddexp(*operands(x1, x2))
 
 
 def atan2(x1: Operand, x2: Operand, /) -> Array:
     """The angle of the point whose y is x1 and whose x is x2, in -pi..pi."""
-    return _core.atan2(x1, x2)
+    return _core.atan2(*operands(x1, x2))
 
 
 def copysign(x1: Operand, x2: Operand, /) -> Array:
     """The magnitude of x1 with the sign of x2."""
-    return _core.copysign(x1, x2)
+    return _core.copysign(*operands(x1, x2))
 
 
 def nextafter(x1: Operand, x2: Operand, /) -> Array:
     """The next number after x1 in the direction of x2."""
-    return _core.nextafter(x1, x2)
+    return _core.nextafter(*operands(x1, x2))
 
 
 def equal(x1: Operand, x2: Operand, /) -> Array:
     """x1 == x2."""
-    return _core.equal(x1, x2)
+    return _core.equal(*operands(x1, x2))
 
 
 def not_equal(x1: Operand, x2: Operand, /) -> Array:
     """x1 != x2."""
-    return _core.not_equal(x1, x2)
+    return _core.not_equal(*operands(x1, x2))
 
 
 def less(x1: Operand, x2: Operand, /) -> Array:
     """x1 < x2."""
-    return _core.less(x1, x2)
+    return _core.less(*operands(x1, x2))
 
 
 def less_equal(x1: Operand, x2: Operand, /) -> Array:
     """x1 <= x2."""
-    return _core.less_equal(x1, x2)
+    return _core.less_equal(*operands(x1, x2))
 
 
 def greater(x1: Operand, x2: Operand, /) -> Array:
     """x1 > x2."""
-    return _core.greater(x1, x2)
+    return _core.greater(*operands(x1, x2))
 
 
 def greater_equal(x1: Operand, x2: Operand, /) -> Array:
     """x1 >= x2."""
-    return _core.greater_equal(x1, x2)
+    return _core.greater_equal(*operands(x1, x2))
 
 
 def logical_and(x1: Operand, x2: Operand, /) -> Array:
     """Whether both are not zero."""
-    return _core.logical_and(x1, x2)
+    return _core.logical_and(*operands(x1, x2))
 
 
 def logical_or(x1: Operand, x2: Operand, /) -> Array:
     """Whether either is not zero."""
-    return _core.logical_or(x1, x2)
+    return _core.logical_or(*operands(x1, x2))
 
 
 def logical_xor(x1: Operand, x2: Operand, /) -> Array:
     """Whether exactly one is not zero."""
-    return _core.logical_xor(x1, x2)
+    return _core.logical_xor(*operands(x1, x2))
 
 
 def bitwise_and(x1: Operand, x2: Operand, /) -> Array:
     """x1 & x2."""
-    return _core.bitwise_and(x1, x2)
+    return _core.bitwise_and(*operands(x1, x2))
 
 
 def bitwise_or(x1: Operand, x2: Operand, /) -> Array:
     """x1 | x2."""
-    return _core.bitwise_or(x1, x2)
+    return _core.bitwise_or(*operands(x1, x2))
 
 
 def bitwise_xor(x1: Operand, x2: Operand, /) -> Array:
     """x1 ^ x2."""
-    return _core.bitwise_xor(x1, x2)
+    return _core.bitwise_xor(*operands(x1, x2))
 
 
 def bitwise_left_shift(x1: Operand, x2: Operand, /) -> Array:
     """x1 << x2. A count that is negative, or past the width, shifts every bit out."""
-    return _core.bitwise_left_shift(x1, x2)
+    return _core.bitwise_left_shift(*operands(x1, x2))
 
 
 def bitwise_right_shift(x1: Operand, x2: Operand, /) -> Array:
     """x1 >> x2. A count that is negative, or past the width, shifts every bit out."""
-    return _core.bitwise_right_shift(x1, x2)
+    return _core.bitwise_right_shift(*operands(x1, x2))
 
 
 def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:
     """x1 where the condition is true, and x2 elsewhere."""
-    return _core.where(condition, x1, x2)
+    return _core.where(condition, *operands(x1, x2, condition))
 
 
 def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:

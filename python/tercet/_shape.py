@@ -132,19 +132,27 @@ def roll(x: Array, /, shift: int | Sequence[int], *, axis: Axes | None = None) -
 def pad(
     x: Array,
     /,
-    pad_width: int | tuple[int, int] | Sequence[tuple[int, int]],
+    pad_width: int | Sequence[int] | Sequence[Sequence[int]],
     mode: Literal["constant", "edge", "reflect", "symmetric", "wrap"] = "constant",
     *,
     constant_values: Scalar = 0,
 ) -> Array:
-    """As in NumPy: one width, one (before, after) for all axes, or such a pair for each."""
-    widths: Sequence[Any] = pad_width if isinstance(pad_width, Sequence) else (pad_width,) * 2
-    is_for_each = all(isinstance(each, Sequence) for each in widths)
-    pairs = widths if is_for_each else [widths] * getattr(x, "ndim", 0)
-    if any(len(pair) != 2 for pair in pairs):
-        raise ValueError("pad: pad_width must be an integer, (before, after), or such pairs")
-    before, after = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    """As in NumPy, the widths are broadcast to a (before, after) for each axis."""
+    widths = _as_list(pad_width)
+    is_nested = all(isinstance(each, Sequence) or getattr(each, "ndim", 0) for each in widths)
+    rows = [_as_list(each) for each in widths] if is_nested else [widths]
+    ndim = getattr(x, "ndim", len(rows))
+    if len(rows) not in (1, ndim) or {len(row) for row in rows} not in (set(), {1}, {2}):
+        raise ValueError(f"pad: pad_width must broadcast to ({ndim}, 2)")
+    if len(rows) == 1:
+        rows *= ndim
+    before, after = [row[0] for row in rows], [row[-1] for row in rows]
     return _core.pad(x, before, after, mode, constant_values)
+
+
+def _as_list(value: Any) -> Sequence[Any]:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return value if isinstance(value, Sequence) else [value]
 
 
 def diff(

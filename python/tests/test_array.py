@@ -51,6 +51,26 @@ def test_asarray_stacks_arrays(on, device):
     assert_same(x, np.int8([[[1, 2]], [[3, 4]]]))
 
 
+def test_asarray_checks_the_range_of_numpy_scalars():
+    assert_same(tc.asarray([np.int64(255), 1], tc.uint8), np.uint8([255, 1]))
+    for data in ([np.int64(300)], [np.int64(1), 300], [[np.int8(-1)]], [np.arange(1), [300]]):
+        with pytest.raises(ValueError, match="out of range"):
+            tc.asarray(data, tc.uint8)
+
+
+def test_asarray_mixes_arrays_and_lists(on, device):
+    row = np.arange(3)
+    for data in ([on(row), [0, 1, 2]], [range(3), on(row)]):
+        assert tc.asarray(data).device == device
+        assert_same(tc.asarray(data), [row, row])
+    for data in ([[0, 1, 2], row], [row, (0, 1, 2)]):
+        assert_same(tc.asarray(data, device=device), [row, row])
+    endless = [on(row)]
+    endless.append(endless)
+    with pytest.raises(ValueError, match="at most 8 dimensions"):
+        tc.asarray(endless)
+
+
 def test_asarray_copies_only_as_told():
     data = np.zeros(3, np.float32)
     shared, own = tc.asarray(data, copy=False), tc.asarray(data, copy=True)
@@ -110,6 +130,14 @@ def test_python_protocols():
         hash(x)
 
 
+def test_a_list_is_no_operand_of_a_comparison():
+    x = tc.asarray([1, 2, 3])
+    for compare in (operator.eq, operator.ne):
+        for pair in [(x, [1, 2, 3]), ((1, 2, 3), x), (x, range(1, 4))]:
+            with pytest.raises(TypeError, match="must be a Tercet array or a number"):
+                compare(*pair)
+
+
 def test_text():
     x = tc.asarray([[1, 2], [3, 4]], tc.uint8, "cpu")
     assert str(x) == repr(x) == "Array([[1, 2],\n       [3, 4]], dtype=uint8)"
@@ -144,6 +172,38 @@ def test_numpy_functions_run_in_tercet_or_on_copies(device, on):
     alias = x
     x -= data
     assert alias.tolist() == [[0, 0], [0, 0]]
+
+
+def test_numpy_takes_the_arguments_that_tercet_does_not(on):
+    data = np.arange(6).reshape(2, 3)
+    for call in (
+        lambda a: np.concatenate([a, [[1, 2, 3]]]),
+        np.concatenate,
+        np.stack,
+        lambda a: np.where([True, False, True], a, 0),
+        lambda a: np.where(a, a, [7, 8, 9]),
+        lambda a: np.full_like(a, [1, 2, 3]),
+        lambda a: np.full_like(a, np.arange(3)),
+        lambda a: np.take(a, [2, 0], axis=1),
+        lambda a: np.clip(a, [1, 2, 3], 4),
+        lambda a: np.clip(a > 2, False, True),
+    ):
+        np.testing.assert_array_equal(call(on(data)), call(data), strict=True)
+
+
+def test_numpy_arguments_reach_tercet(on):
+    data = np.arange(6, dtype=np.uint8).reshape(2, 3)
+    for call in (
+        lambda a: np.where(np.True_, a, 0),
+        lambda a: np.transpose(a, np.array([1, 0])),
+        lambda a: np.reshape(a, np.array([3, 2])),
+        lambda a: np.sum(a, np.int64(1)),
+        lambda a: np.full_like(a, np.int64(7)),
+        lambda a: np.take(a, np.array([2, -3]), axis=1),
+        lambda a: np.clip(a, np.int16(300), None),
+        lambda a: np.add(a * 50, a * 50, dtype=np.int16),
+    ):
+        assert_same(call(on(data)), call(data))
 
 
 def test_files(device, on, rng, tmp_path):

@@ -40,8 +40,15 @@ def test_dask_works_on_tercet_chunks(rng):
         lambda a: a.max(),
         lambda a: a.mean(axis=1),
         lambda a: np.concatenate([a, a]),
+        lambda a: a @ a.T,
+        lambda a: a[a > 5],
+        lambda a: a[[0, 3]],
+        lambda a: a[:, [7, 0, 11, 1]],
+        lambda a: a.clip(1, 5),
     ):
         assert_same(call(x).compute(scheduler="sync"), call(data))
+    for call in (lambda a: a.std(), lambda a: a.var(axis=0)):
+        assert_same(call(x).compute(scheduler="sync"), call(data), rtol=1e-6)  # A few roundings.
     assert_same(x.rechunk(3).compute(scheduler="sync"), data)
     blurred = x.map_overlap(lambda a: tc.max_pool2d(a, 3, 1, 1), depth=1, boundary="reflect")
     assert_same(blurred.compute(scheduler="sync"), tc.max_pool2d(tc.asarray(data), 3, 1, 1).numpy())

@@ -5,7 +5,7 @@ import weakref
 
 import numpy as np
 import pytest
-from support import DTYPES, assert_same, draw, peer
+from support import DTYPES, assert_same, draw, peer, run_python
 
 import tercet as tc
 
@@ -86,7 +86,8 @@ def test_memory_lives_as_long_as_its_last_user():
 
 def test_legacy_capsules():
     data = np.arange(3)
-    assert np.shares_memory(np.from_dlpack(Legacy(tc.from_dlpack(Legacy(data)))), data)
+    assert np.shares_memory(np.from_dlpack(tc.from_dlpack(Legacy(data))), data)
+    assert np.shares_memory(np.from_dlpack(Legacy(tc.from_dlpack(data))), data)
 
 
 def test_a_capsule_is_used_once():
@@ -110,6 +111,47 @@ def test_any_device_can_be_asked_for_a_copy_on_the_cpu(device):
             np.asarray(x, copy=False)
 
 
+def assert_is_a_value(x):
+    view = x[:]
+    x += 1
+    assert tc.all(x == view + 1)
+
+
+def test_a_copy_leaves_its_source_a_value(device):
+    x = tc.arange(3, device="cpu")
+    result = tc.from_dlpack(x, device=device, copy=True if device == x.device else None)
+    assert_is_a_value(x)
+    assert (result.device, result.tolist()) == (device, [0, 1, 2])
+    assert_is_a_value(result)
+
+
+def test_a_refused_export_leaves_a_value():
+    x = tc.arange(3, device="cpu")
+    with pytest.raises(ValueError, match="copy is False"):
+        np.asarray(x, dtype=np.int8, copy=False)
+    assert_is_a_value(x)
+    assert np.shares_memory(np.asarray(x, dtype=np.int64, copy=False), np.from_dlpack(x))
+
+
+def test_the_protocol_names_the_exceptions():
+    for missing in [(2, 1000), (1000, 0)]:
+        with pytest.raises(BufferError):
+            tc.arange(3).__dlpack__(dl_device=missing)
+    for error in (AttributeError, TypeError):
+        with pytest.raises(error, match="does not support DLPack"):
+            tc.from_dlpack(3)
+
+
+def test_a_long_chain_of_exchanges_is_released():
+    run_python(
+        "import tercet as tc\n"
+        "x = tc.arange(3, device='cpu')\n"
+        "for _ in range(100_000):\n"
+        "    x = tc.from_dlpack(x)\n"
+        "del x\n"
+    )
+
+
 def test_torch():
     torch = peer("torch")
     tensor = torch.arange(12, dtype=torch.bfloat16).reshape(3, 4).T[1:]
@@ -126,3 +168,6 @@ def test_jax():
     x = tc.from_dlpack(original)
     assert np.from_dlpack(x).ctypes.data == original.unsafe_buffer_pointer()
     assert jax.numpy.from_dlpack(x * 2).tolist() == [0, 2, 4, 6, 8, 10]
+    with pytest.raises(ValueError, match="read-only"):
+        x += 1
+    assert original.tolist() == [0, 1, 2, 3, 4, 5]

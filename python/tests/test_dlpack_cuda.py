@@ -59,6 +59,60 @@ def test_a_consumer_waits_for_tercet(torch, stream):
             assert (torch.from_dlpack(x) == value + 100).all().item()
 
 
+def keep_busy():
+    """Queues tens of milliseconds of work on Tercet's stream. The result must outlive that work."""
+    # Freeing memory could wait for the device, and so hide a fault.
+    products = [tc.eye(4 * SIDE, device="cuda")]
+    for _ in range(15):
+        products.append(products[-1] @ products[0])
+    tc.eval(products[-1])
+    return products
+
+
+@pytest.mark.parametrize(
+    "take",
+    [
+        lambda tensor: tc.from_dlpack(tensor, copy=True),
+        lambda tensor: tc.from_dlpack(tensor, device="cpu"),
+        lambda tensor: tc.asarray(tensor, copy=True),
+        lambda tensor: tc.asarray(tensor, dtype=tc.int32),
+    ],
+    ids=["from_dlpack", "move", "asarray", "cast"],
+)
+def test_the_owner_may_write_once_a_copy_returns(torch, stream, take):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        tensor = torch.zeros(SIDE, SIDE, device="cuda")
+        for value in (1, 2, 3):
+            tensor.fill_(value)
+            torch.cuda.synchronize()
+            busy = keep_busy()
+            x = take(tensor)
+            tensor.zero_()
+            torch.cuda.synchronize()
+            assert (x.numpy() == value).all()
+            del busy
+
+
+@pytest.mark.parametrize("order", ["synchronize", "exchange"])
+def test_an_expression_does_not_see_a_write_that_is_ordered_after_it(torch, stream, order):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        tensor = torch.zeros(SIDE, SIDE, device="cuda")
+        for value in (1, 2, 3):
+            tensor.fill_(value)
+            torch.cuda.synchronize()
+            busy = keep_busy()
+            x = tc.from_dlpack(tensor)
+            y = x + 1
+            if order == "synchronize":
+                tc.synchronize(x.device)
+            else:
+                torch.from_dlpack(x)
+            tensor.zero_()
+            torch.cuda.synchronize()
+            assert (y.numpy() == value + 1).all()
+            del busy
+
+
 def test_torch_keeps_strides_and_memory(torch):
     tensor = torch.arange(24, device="cuda", dtype=torch.float16).reshape(4, 6).T[1:]
     expected, layout = tensor.tolist(), (tensor.data_ptr(), tensor.stride())

@@ -99,6 +99,18 @@ def test_a_scalar_takes_the_dtype_of_the_array(device):
             assert (x * scalar).dtype is (scalar * x).dtype is x.dtype
 
 
+def test_a_numpy_scalar_keeps_its_dtype(on):
+    data = np.arange(4, dtype=np.uint8)
+    x = on(data)
+    for scalar in (np.int64(100), np.array(100), np.uint8(100), np.int8(-100), np.float32(0.5)):
+        for result in (x * scalar, scalar * x, np.multiply(x, scalar), tc.multiply(scalar, x)):
+            assert_same(result, data * scalar, repr(scalar))
+        for where in (np.where, tc.where):
+            assert_same(where(x > 1, x, scalar), np.where(data > 1, data, scalar), repr(scalar))
+    with pytest.raises(TypeError, match="cannot be stored in uint8"):
+        x *= np.int64(100)
+
+
 def test_an_integer_past_64_bits_suits_only_floats():
     assert (tc.ones(()) * 2**70).item() == 2**70
     with pytest.raises(ValueError, match="add: x2 does not fit in 64 bits"):

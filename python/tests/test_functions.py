@@ -94,6 +94,16 @@ def test_pad(on, rng, mode):
         assert_same(tc.pad(on(x), widths, mode), np.pad(x, widths, mode))
 
 
+def test_pad_broadcasts_its_widths(on, rng):
+    x = draw(rng, (2, 4, 5))
+    for widths in (1, (1,), (1, 2), ((1, 2),), ((1,),), ((1,), (0,), (2,)), [np.array([1, 2])] * 3):
+        for given in (widths, np.array(widths)):
+            assert_same(tc.pad(on(x), given), np.pad(x, widths), widths)
+    for widths in ((), (1, 2, 3), ((1, 2),) * 2, ((1,), (1, 2), (1, 2))):
+        with pytest.raises(ValueError, match="pad"):
+            tc.pad(on(x), widths)
+
+
 def test_reshape_refuses_to_copy_exactly_when_numpy_does(rng):
     outcomes = set()
     for _ in range(200):
