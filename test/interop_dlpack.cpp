@@ -87,7 +87,9 @@ TEST_P(Dlpack, CarriesEveryDtypeBothWays) {
     EXPECT_EQ(element.bits, 8 * dtype_size(dtype));
     EXPECT_EQ(element.lanes, 1);
     EXPECT_TRUE(identical(from_dlpack(to_dlpack(x)), tensor));
-    EXPECT_TRUE(identical(from_dlpack(to_dlpack_legacy(x)), tensor));
+    const Array legacy = from_dlpack(to_dlpack_legacy(x));
+    EXPECT_TRUE(identical(legacy, tensor));
+    EXPECT_TRUE(is_read_only(legacy));
   }
 }
 

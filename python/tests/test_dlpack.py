@@ -88,6 +88,8 @@ def test_legacy_capsules():
     data = np.arange(3)
     assert np.shares_memory(np.from_dlpack(tc.from_dlpack(Legacy(data))), data)
     assert np.shares_memory(np.from_dlpack(Legacy(tc.from_dlpack(data))), data)
+    with pytest.raises(ValueError, match="read-only"):
+        tc.from_dlpack(Legacy(data))[0] = 1
 
 
 def test_a_capsule_is_used_once():

@@ -147,8 +147,9 @@ Array from_dlpack(dlpack::Versioned& managed) {
   return adopt_tensor(managed.tensor, exposure_of(managed.flags), std::move(owner));
 }
 
+// It cannot say that it must not be written to, and JAX's must not.
 Array from_dlpack(dlpack::Legacy& managed) {
-  return adopt_tensor(managed.tensor, Exposure::writable, owner_of(managed));
+  return adopt_tensor(managed.tensor, Exposure::read_only, owner_of(managed));
 }
 
 dlpack::Place place_of(const Device& device) {

@@ -43,6 +43,8 @@ TERCET_API tercet_status tercet_to_dlpack_legacy(tercet_array** x,
  * does. The memory is external, unless the tensor is marked as a copy and not as read-only. */
 TERCET_API tercet_status tercet_from_dlpack(struct DLManagedTensorVersioned* tensor,
                                             tercet_array** result);
+
+/* The array is read-only, since a legacy tensor cannot say whether it may be written to. */
 TERCET_API tercet_status tercet_from_dlpack_legacy(struct DLManagedTensor* tensor,
                                                    tercet_array** result);
 
