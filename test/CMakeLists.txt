@@ -91,7 +91,11 @@ endfunction()
 # Tests that belong to no backend run with the CPU's.
 tercet_add_run(cpu tercet_tests "-*/cuda:*/opencl")
 tercet_add_run(cuda tercet_tests "*/cuda")
-tercet_add_run(opencl tercet_tests "*/opencl")
+
+# PoCL spends most of its time compiling, on one core, so its tests run in two parts, and first.
+set(expression_tests "Create.*/opencl:Elementwise.*/opencl:Expression.*/opencl:Promotion.*/opencl")
+tercet_add_run(opencl tercet_tests "*/opencl:-${expression_tests}" COST 400)
+tercet_add_run(opencl_expressions tercet_tests ${expression_tests} COST 200)
 
 foreach(simd avx2 baseline)
   tercet_add_run(cpu_${simd} tercet_tests "*/cpu" ENVIRONMENT TERCET_CPU_SIMD=${simd})
