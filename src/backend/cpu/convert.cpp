@@ -45,7 +45,8 @@ HWY_INLINE To convert_element(From value) {
 template <class From, class To>
 HWY_INLINE To saturate(From value) {
   constexpr To kLowest = std::numeric_limits<To>::min(), kHighest = std::numeric_limits<To>::max();
-  constexpr From kLimit = 2 * static_cast<From>(kHighest / 2 + 1);
+  constexpr To kTopBit = To{1} << (std::numeric_limits<To>::digits - 1);
+  constexpr From kLimit = 2 * static_cast<From>(kTopBit);
   const From raised = value < From{kLowest} ? From{kLowest} : value;
   const auto truncated = static_cast<To>(raised < kLimit ? raised : 0);
   return value >= kLimit ? kHighest : truncated;
