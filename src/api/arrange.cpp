@@ -27,10 +27,6 @@ Border border_of(tercet_pad_mode mode) {
   }
 }
 
-std::optional<Array> array_if_given(const tercet_array* handle) {
-  return handle == nullptr ? std::nullopt : std::optional(handle->value);
-}
-
 }  // namespace
 
 tercet_status tercet_concat(const tercet_array* const* arrays, int64_t count, int64_t axis,
@@ -88,7 +84,7 @@ tercet_status tercet_diff(const tercet_array* x, const tercet_diff_options* opti
                           tercet_array** result) {
   return return_array("diff", result, [&] {
     const tercet_diff_options chosen = options_of(options, kDiffDefaults);
-    return diff(array_of("x", x), chosen.axis, chosen.n, array_if_given(chosen.prepend),
-                array_if_given(chosen.append));
+    return diff(array_of("x", x), chosen.axis, chosen.n, optional_array(chosen.prepend),
+                optional_array(chosen.append));
   });
 }

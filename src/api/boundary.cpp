@@ -83,6 +83,10 @@ std::vector<Array> arrays_of(const char* name, const tercet_array* const* handle
   return arrays;
 }
 
+std::optional<Array> optional_array(const tercet_array* handle) {
+  return handle == nullptr ? std::nullopt : std::optional(handle->value);
+}
+
 std::optional<DType> optional_dtype(tercet_dtype dtype) {
   return dtype == TERCET_AUTO_DTYPE ? std::nullopt : std::optional(dtype_of(dtype));
 }

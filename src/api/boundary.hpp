@@ -88,6 +88,7 @@ std::vector<Array> arrays_of(const char* name, const tercet_array* const* handle
                              std::int64_t count);
 
 // Each is empty for the value that means "not given".
+std::optional<Array> optional_array(const tercet_array* handle);
 std::optional<DType> optional_dtype(tercet_dtype dtype);
 std::optional<std::int64_t> optional_integer(std::int64_t value);
 std::optional<Dims> optional_axes(const char* name, tercet_axes axes);

@@ -26,7 +26,7 @@ tercet_status tercet_conv2d(const tercet_array* x, const tercet_array* weight,
     const tercet_conv2d_options given = options_of(options, kDefaults);
     const auto [top, bottom, left, right] = given.padding;
     return conv2d(array_of("x", x), array_of("weight", weight),
-                  {.bias = given.bias != nullptr ? std::optional(given.bias->value) : std::nullopt,
+                  {.bias = optional_array(given.bias),
                    .stride = size_of(given.stride),
                    .padding = {top, bottom, left, right},
                    .dilation = size_of(given.dilation),

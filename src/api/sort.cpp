@@ -71,7 +71,7 @@ tercet_status tercet_searchsorted(const tercet_array* x1, const tercet_array* x2
                                   tercet_array** result) {
   return return_array("searchsorted", result, [&] {
     const tercet_searchsorted_options chosen = options_of(options, kSearchDefaults);
-    const auto sorter = chosen.sorter ? std::optional(chosen.sorter->value) : std::nullopt;
-    return searchsorted(array_of("x1", x1), array_of("x2", x2), side_of(chosen.side), sorter);
+    return searchsorted(array_of("x1", x1), array_of("x2", x2), side_of(chosen.side),
+                        optional_array(chosen.sorter));
   });
 }

@@ -9,6 +9,7 @@
 #include "core/fail.hpp"
 #include "ops/copy.hpp"
 #include "ops/multiply.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -68,7 +69,7 @@ void check_arguments(const Array& x, const Array& weight, const std::optional<Ar
 }
 
 Array part(const Array& x, int axis, std::int64_t first, std::int64_t count) {
-  return x.with_layout(x.layout().sliced(axis, first, first + count, 1));
+  return slice(x, axis, first, first + count);
 }
 
 void fill_with_bias(const Array& result, const Array& bias) {

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "ops/copy.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -28,12 +29,10 @@ MemoryOrder::MemoryOrder(const Array& x) : positions_(x.shape()), array_(x) {
   for (int position = 0; position < order.rank(); ++position) {
     positions_[static_cast<int>(order[position])] = position;
   }
-  array_ = contiguous(x.with_layout(x.layout().permuted(order)));
+  array_ = contiguous(permute_dims(x, order));
 }
 
-Array MemoryOrder::restore(const Array& result) const {
-  return result.with_layout(result.layout().permuted(positions_));
-}
+Array MemoryOrder::restore(const Array& result) const { return permute_dims(result, positions_); }
 
 Array as_runs(const Array& x, int begin, int end) {
   Dims shape{1, 1, 1};

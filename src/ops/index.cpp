@@ -118,8 +118,7 @@ std::optional<Array> set_item(const Array& x, bool is_only_reference,
     return std::nullopt;
   }
   const Selection selection = select(Layout::row_major(x.shape()), subscripts);
-  Array fresh(x.shape(), x.dtype(), x.device());
-  overwrite(fresh, x);
+  Array fresh = duplicate(x);
   assign(fresh, selection, values);
   return fresh;
 }

@@ -8,6 +8,7 @@
 #include "ops/copy.hpp"
 #include "ops/multiply.hpp"
 #include "ops/promotion.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -67,7 +68,7 @@ Array as_matrix(const Array& x, const Contraction& contraction) {
     order.push_back(axis);
     depth *= x.shape()[static_cast<int>(axis)];
   }
-  return reshape(x.with_layout(x.layout().permuted(order)), {-1, depth});
+  return reshape(permute_dims(x, order), {-1, depth});
 }
 
 }  // namespace

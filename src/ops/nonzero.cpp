@@ -10,6 +10,7 @@
 #include "ops/copy.hpp"
 #include "ops/fold.hpp"
 #include "ops/scan.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -27,8 +28,7 @@ Array running_counts(const Array& mask) {
 
 std::int64_t last_of(const Array& counts) {
   std::int64_t last = 0;
-  to_host(counts.with_layout(counts.layout().sliced(1, -1, std::nullopt, 1)),
-          std::as_writable_bytes(std::span(&last, 1)));
+  to_host(slice(counts, 1, -1, {}), std::as_writable_bytes(std::span(&last, 1)));
   return last;
 }
 

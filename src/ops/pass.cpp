@@ -7,6 +7,7 @@
 #include "core/call.hpp"
 #include "ops/copy.hpp"
 #include "ops/merge.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -108,7 +109,7 @@ std::vector<Array> Pass::run(std::span<const StepNumber> results) const {
   std::vector<View> inputs;
   inputs.reserve(inputs_.size());
   for (const Array& input : inputs_) {
-    inputs.push_back(call.read(input.with_layout(input.layout().broadcast(shape_))));
+    inputs.push_back(call.read(broadcast_to(input, shape_)));
   }
   std::vector<ElementBytes> constants(constants_.size());
   std::ranges::transform(constants_, constants.begin(), &Constant::value);

@@ -12,6 +12,7 @@
 #include "ops/fold.hpp"
 #include "ops/promotion.hpp"
 #include "ops/reduce_axes.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -80,7 +81,7 @@ Array sample_for_centers(const Array& x, const AxisSet& axes) {
   int slowest = 0;
   while (x.shape()[slowest] == 1) ++slowest;
   if (!axes[slowest]) return x;
-  return x.with_layout(x.layout().sliced(slowest, 0, divide_up(x.shape()[slowest], kFraction), 1));
+  return slice(x, slowest, 0, divide_up(x.shape()[slowest], kFraction));
 }
 
 // Means, as each run's first element plus the mean offset from it. A plain mean may round or

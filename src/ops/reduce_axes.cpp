@@ -5,6 +5,7 @@
 #include "core/call.hpp"
 #include "ops/copy.hpp"
 #include "ops/fold.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -83,9 +84,7 @@ Array fold_axes(const Array& x, const AxisSet& axes, const Fold& fold, DType dty
       if (is_reduced) kept[axis] = 1;
     }
   }
-  const auto joined = [&](const Array& array) {
-    return contiguous(array.with_layout(array.layout().permuted(order)));
-  };
+  const auto joined = [&](const Array& array) { return contiguous(permute_dims(array, order)); };
   if (centers) centers = joined(*centers);
   return reshape(fold_spans(joined(x), leading, fold, dtype, centers), kept);
 }

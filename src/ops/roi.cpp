@@ -7,6 +7,7 @@
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/copy.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 
@@ -36,7 +37,7 @@ std::pair<Array, Array> roi_pool(const Array& image, const Array& rois, Size2 ou
   if (values.is_empty()) return {values, argmax};
 
   // Boxes overlap and channels share their bins, so staging the channels last pays on every device.
-  const Array features = contiguous(image.with_layout(image.layout().permuted({0, 2, 3, 1})));
+  const Array features = contiguous(permute_dims(image, {0, 2, 3, 1}));
   const Array boxes = dense(rois, real_for(rois.dtype()));
   Call call(image.device());
   call.kernels().roi.roi_pool(call, call.read(features), call.read(boxes), call.write(values),
