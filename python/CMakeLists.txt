@@ -16,20 +16,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder})
 
-nanobind_add_module(tercet_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tercet
-  src/array.cpp
-  src/array_object.cpp
-  src/call.cpp
-  src/create.cpp
-  src/device.cpp
-  src/dlpack.cpp
-  src/elementwise.cpp
-  src/files.cpp
-  src/image.cpp
-  src/index.cpp
-  src/module.cpp
-  src/reduce.cpp
-  src/shape.cpp)
+file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
+nanobind_add_module(tercet_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tercet ${globbed})
 target_link_libraries(tercet_python PRIVATE Tercet::tercet)
 # A RUNPATH would hide the interpreter's own RPATH. Under conda, the system's older libstdc++ would
 # then be loaded, and a later import of PyTorch would fail.

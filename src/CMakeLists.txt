@@ -54,82 +54,8 @@ endfunction()
 add_subdirectory(formula)
 add_subdirectory(io)
 
-add_library(tercet SHARED
-  api/arrange.cpp
-  api/array.cpp
-  api/base.cpp
-  api/blur.cpp
-  api/boundary.cpp
-  api/conv.cpp
-  api/create.cpp
-  api/device.cpp
-  api/dlpack.cpp
-  api/elementwise.cpp
-  api/image.cpp
-  api/index.cpp
-  api/interop.cpp
-  api/matmul.cpp
-  api/npy.cpp
-  api/pool.cpp
-  api/print.cpp
-  api/promotion.cpp
-  api/random.cpp
-  api/reduce.cpp
-  api/roi.cpp
-  api/sample.cpp
-  api/scan.cpp
-  api/sift.cpp
-  api/sort.cpp
-  api/unique.cpp
-  api/unwrap.cpp
-  api/view.cpp
-  core/allocator.cpp
-  core/array.cpp
-  core/call.cpp
-  core/device.cpp
-  core/fail.cpp
-  core/holds.cpp
-  core/layout.cpp
-  core/memory_pool.cpp
-  core/module.cpp
-  core/registry.cpp
-  core/stream.cpp
-  ops/arrange.cpp
-  ops/blur.cpp
-  ops/checks.cpp
-  ops/conv.cpp
-  ops/copy.cpp
-  ops/create.cpp
-  ops/dlpack.cpp
-  ops/elementwise.cpp
-  ops/expression.cpp
-  ops/external.cpp
-  ops/fold.cpp
-  ops/gather.cpp
-  ops/handover.cpp
-  ops/index.cpp
-  ops/interop.cpp
-  ops/matmul.cpp
-  ops/merge.cpp
-  ops/multiply.cpp
-  ops/nonzero.cpp
-  ops/pass.cpp
-  ops/pool.cpp
-  ops/promotion.cpp
-  ops/random.cpp
-  ops/reduce.cpp
-  ops/reduce_axes.cpp
-  ops/roi.cpp
-  ops/sample.cpp
-  ops/scalar.cpp
-  ops/scan.cpp
-  ops/selection.cpp
-  ops/shape.cpp
-  ops/sift.cpp
-  ops/sort.cpp
-  ops/unique.cpp
-  ops/unwrap.cpp
-  ops/window.cpp)
+file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} api/*.cpp core/*.cpp ops/*.cpp)
+add_library(tercet SHARED ${globbed})
 add_library(Tercet::tercet ALIAS tercet)
 set_target_properties(tercet PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -4,31 +4,8 @@ find_package(OpenMP REQUIRED COMPONENTS C CXX)
 set(skip_status 77)
 set(common_headers <complex> <filesystem> <random> <gtest/gtest.h>)
 
-add_library(tercet_test_support STATIC
-  reference/blur.cpp
-  reference/elementwise.cpp
-  reference/index.cpp
-  reference/matmul.cpp
-  reference/random.cpp
-  reference/reduce.cpp
-  reference/roi.cpp
-  reference/sample.cpp
-  reference/sift.cpp
-  reference/sort.cpp
-  reference/view.cpp
-  reference/window.cpp
-  support/checks.cpp
-  support/device_test.cpp
-  support/dtypes.cpp
-  support/features.cpp
-  support/main.cpp
-  support/process.cpp
-  support/products.cpp
-  support/random.cpp
-  support/sampling.cpp
-  support/tensor.cpp
-  support/views.cpp
-  support/windows.cpp)
+file(GLOB globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} reference/*.cpp support/*.cpp)
+add_library(tercet_test_support STATIC ${globbed})
 target_include_directories(tercet_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tercet_test_support PRIVATE
   TERCET_SKIP_STATUS=${skip_status} TERCET_SOURCE_DATA="${PROJECT_SOURCE_DIR}/data")
@@ -38,48 +15,16 @@ tercet_precompile(tercet_test_support ${common_headers})
 # The references do the work; optimising the test bodies would only slow the build.
 target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE -Og)
 
-add_executable(tercet_tests
-  arrange.cpp
-  blur.cpp
-  cast.cpp
-  conv.cpp
-  copy.cpp
-  create.cpp
-  device.cpp
-  elementwise.cpp
-  examples.cpp
-  expression.cpp
-  fork.cpp
-  index.cpp
-  interop.cpp
-  interop_allocator.cpp
-  interop_dlpack.cpp
-  kernel_cache.cpp
-  matmul.cpp
-  memory.cpp
-  pool.cpp
-  print.cpp
-  promotion.cpp
-  random.cpp
-  reduce.cpp
-  roi.cpp
-  sample.cpp
-  sample_affine.cpp
-  sample_backward.cpp
-  scan.cpp
-  sift.cpp
-  sift_accuracy.cpp
-  sort.cpp
-  stream.cpp
-  unique.cpp
-  unwrap.cpp
-  view.cpp)
+file(GLOB globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM globbed interop_cuda.cpp interop_opencl.cpp)
+add_executable(tercet_tests ${globbed})
 target_link_libraries(tercet_tests PRIVATE tercet_test_support)
 tercet_precompile(tercet_tests ${common_headers})
 add_dependencies(tercet_tests
   tercet_example_corners tercet_example_kmeans tercet_example_regression)
 
-add_executable(tercet_large_tests large.cpp)
+file(GLOB globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} large/*.cpp)
+add_executable(tercet_large_tests ${globbed})
 target_link_libraries(tercet_large_tests PRIVATE tercet_test_support)
 
 # Runs the tests that match the filter. Further arguments are properties of the CTest entry.

@@ -20,9 +20,15 @@ void define_device(nb::module_& module);
 void define_dlpack(nb::module_& module);
 void define_elementwise(nb::module_& module);
 void define_files(nb::module_& module);
-void define_image(nb::module_& module);
 void define_index(nb::module_& module);
+void define_match(nb::module_& module);
+void define_pool(nb::module_& module);
 void define_reduce(nb::module_& module);
+void define_resize(nb::module_& module);
+void define_roi(nb::module_& module);
+void define_sample(nb::module_& module);
 void define_shape(nb::module_& module);
+void define_sift(nb::module_& module);
+void define_windows(nb::module_& module);
 
 }  // namespace tercet::python

@@ -53,8 +53,14 @@ NB_MODULE(_core, module) {
   define_dlpack(module);
   define_elementwise(module);
   define_files(module);
-  define_image(module);
   define_index(module);
+  define_match(module);
+  define_pool(module);
   define_reduce(module);
+  define_resize(module);
+  define_roi(module);
+  define_sample(module);
   define_shape(module);
+  define_sift(module);
+  define_windows(module);
 }

@@ -28,10 +28,13 @@ from tercet._elementwise import *
 from tercet._files import *
 from tercet._fusion import *
 from tercet._info import *
+from tercet._match import *
 from tercet._matmul import *
 from tercet._pool import *
 from tercet._promotion import *
 from tercet._reduce import *
+from tercet._resize import *
+from tercet._roi import *
 from tercet._sample import *
 from tercet._shape import *
 from tercet._sift import *

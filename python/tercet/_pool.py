@@ -1,11 +1,11 @@
-"""Pooling of [..., H, W] images, over windows and over regions."""
+"""Pooling of [..., H, W] images over windows."""
 
 from tercet import _core
 from tercet._array import Array
 from tercet._dtypes import DType, int64
 from tercet._windows import Padding, Size
 
-__all__ = ["max_pool2d", "max_pool2d_with_argmax", "roi_pool"]
+__all__ = ["max_pool2d", "max_pool2d_with_argmax"]
 
 
 def max_pool2d(
@@ -36,14 +36,3 @@ def max_pool2d_with_argmax(
     return _core.max_pool2d_with_argmax(
         x, kernel_size, stride, padding, dilation, ceil_mode, index_dtype
     )
-
-
-def roi_pool(
-    x: Array, rois: Array, output_size: Size, spatial_scale: float = 1.0
-) -> tuple[Array, Array]:
-    """The maxima of [N, C, H, W] over a grid of bins in each box, and their int32 indices.
-
-    A row of `rois` is an image's index, x1, y1, x2, y2. An empty bin gives 0 and -1, as does every
-    bin of a row that names no image or holds a number that is not finite.
-    """
-    return _core.roi_pool(x, rois, output_size, spatial_scale)

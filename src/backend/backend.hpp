@@ -11,37 +11,44 @@
 
 namespace tercet::impl {
 
-// Each family is defined in the header of its name, which only its own sources include.
-struct CopyKernels;
-struct ExpressionKernels;
-struct IndexKernels;
-struct ReduceKernels;
-struct ScanKernels;
-struct SortKernels;
-struct MatmulKernels;
-struct RandomKernels;
-struct UnwrapKernels;
-struct PoolKernels;
-struct RoiKernels;
-struct SampleKernels;
-struct BlurKernels;
-struct SiftKernels;
+// The families of kernels. Each is defined in the header of its name, which only its own sources
+// include, and each backend has a function NAME_kernels that returns its implementation.
+#define TERCET_FAMILIES(ROW)                  \
+  ROW(copy, CopyKernels)                      \
+  ROW(expression, ExpressionKernels)          \
+  ROW(index, IndexKernels)                    \
+  ROW(reduce, ReduceKernels)                  \
+  ROW(scan, ScanKernels)                      \
+  ROW(sort, SortKernels)                      \
+  ROW(matmul, MatmulKernels)                  \
+  ROW(random, RandomKernels)                  \
+  ROW(unwrap, UnwrapKernels)                  \
+  ROW(wrap, WrapKernels)                      \
+  ROW(pool, PoolKernels)                      \
+  ROW(average, AverageKernels)                \
+  ROW(unpool, UnpoolKernels)                  \
+  ROW(roi, RoiKernels)                        \
+  ROW(roi_align, RoiAlignKernels)             \
+  ROW(nms, NmsKernels)                        \
+  ROW(sample, SampleKernels)                  \
+  ROW(sample_backward, SampleBackwardKernels) \
+  ROW(resize, ResizeKernels)                  \
+  ROW(blur, BlurKernels)                      \
+  ROW(sift, SiftKernels)                      \
+  ROW(match, MatchKernels)                    \
+  ROW(homography, HomographyKernels)
+
+#define TERCET_DECLARE_FAMILY(name, Family) const Family& name##_kernels();
+#define TERCET_GET_FAMILY(name, Family) name##_kernels(),
+
+#define TERCET_ROW(name, Family) struct Family;
+TERCET_FAMILIES(TERCET_ROW)
+#undef TERCET_ROW
 
 struct Kernels {
-  const CopyKernels& copy;
-  const ExpressionKernels& expression;
-  const IndexKernels& index;
-  const ReduceKernels& reduce;
-  const ScanKernels& scan;
-  const SortKernels& sort;
-  const MatmulKernels& matmul;
-  const RandomKernels& random;
-  const UnwrapKernels& unwrap;
-  const PoolKernels& pool;
-  const RoiKernels& roi;
-  const SampleKernels& sample;
-  const BlurKernels& blur;
-  const SiftKernels& sift;
+#define TERCET_ROW(name, Family) const Family& name;  // NOLINT(bugprone-macro-parentheses)
+  TERCET_FAMILIES(TERCET_ROW)
+#undef TERCET_ROW
 };
 
 // The one object of a class. It is never destroyed, so ops still work during exit.

@@ -13,10 +13,6 @@ struct SampleKernels : Interface {
   virtual void grid_sample(Launch& launch, const View& images, const View& grid,
                            const View& samples, const Sampling& sampling) const = 0;
 
-  virtual void grid_sample_backward(Launch& launch, const View& grad, const View& images,
-                                    const View& grid, const View& grad_images,
-                                    const View& grad_grid, const Sampling& sampling) const = 0;
-
   // theta is [N, 2, 3]. Both views are float32, or both float64.
   virtual void affine_grid(Launch& launch, const View& theta, const View& grid,
                            bool align_corners) const = 0;

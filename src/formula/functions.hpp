@@ -21,12 +21,12 @@
   ROW(atan,                1, kAnyKind,    floating,  atan(a))                             \
   ROW(atan2,               2, kNotComplex, floating,  atan2(a, b))                         \
   ROW(atanh,               1, kAnyKind,    floating,  atanh(a))                            \
-  ROW(bitwise_and,         2, kBits,       same,      a & b)                               \
-  ROW(bitwise_invert,      1, kBits,       same,      a ^ (dtype == DType::bool_ ? 1 : -1))\
+  ROW(bitwise_and,         2, kWhole,      same,      a & b)                               \
+  ROW(bitwise_invert,      1, kWhole,      same,      a ^ (dtype == DType::bool_ ? 1 : -1))\
   ROW(bitwise_left_shift,  2, kInteger,    same,      shifted_left(a, b))                  \
-  ROW(bitwise_or,          2, kBits,       same,      a | b)                               \
+  ROW(bitwise_or,          2, kWhole,      same,      a | b)                               \
   ROW(bitwise_right_shift, 2, kInteger,    same,      shifted_right(a, b))                 \
-  ROW(bitwise_xor,         2, kBits,       same,      a ^ b)                               \
+  ROW(bitwise_xor,         2, kWhole,      same,      a ^ b)                               \
   ROW(ceil,                1, kNotComplex, same,      a.is_integer() ? a : ceil(a))        \
   ROW(conj,                1, kAnyKind,    same,      conj(a))                             \
   ROW(copysign,            2, kNotComplex, floating,  copysign(a, b))                      \
@@ -92,9 +92,6 @@ enum class Rule : std::uint8_t {
   logical,    // Whatever the operands are, they first become bool.
   selection,  // The first operand becomes bool and takes no part in promotion.
 };
-
-inline constexpr auto kBits = static_cast<Kinds>(kBoolean | kInteger);
-inline constexpr auto kNotComplex = static_cast<Kinds>(kBoolean | kOrdered);
 
 enum class Function : std::uint8_t {
 #define TERCET_ROW(name, ...) name,

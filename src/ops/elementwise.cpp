@@ -128,7 +128,7 @@ Array limited(const Array& x, Function function, const char* name, const Operand
               int outward) {
   const Array* array = limit.array();
   const DType dtype = array != nullptr ? array->dtype() : limit.scalar().dtype();
-  check_kinds(name, dtype, is(x.dtype(), kReal) ? kNotComplex : kBits);
+  check_kinds(name, dtype, is(x.dtype(), kReal) ? kNotComplex : kWhole);
   if (array != nullptr) {
     check_same_device("x", x, name, *array);
     if (is(x.dtype(), kInteger)) return call(function, {x, saturated(*array, x.dtype())});

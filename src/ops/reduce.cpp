@@ -118,7 +118,7 @@ Array spread(const Array& x, const ReducedAxes& over, double correction, int fin
 }
 
 void check_has_extremes(const Array& x, const Reduction& reduction) {
-  check_kinds("x", x.dtype(), static_cast<Kinds>(kBoolean | kOrdered));
+  check_kinds("x", x.dtype(), kNotComplex);
   if (reduction.count() == 0) {
     fail(Fault::value, "x is {}, but each axis that is reduced needs at least one element",
          x.shape());

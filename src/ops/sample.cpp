@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/sample.hpp"
+#include "backend/sample_backward.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
@@ -81,9 +82,9 @@ std::pair<Array, Array> grid_sample_backward(const Array& grad, const Array& ima
   const Array grad_image(image.shape(), image.dtype(), device);
   const Array grad_points(grid.shape(), points.dtype(), device);
   Call call(device);
-  call.kernels().sample.grid_sample_backward(call, call.read(incoming), call.read(pixels),
-                                             call.read(points), call.write(grad_image),
-                                             call.write(grad_points), sampling);
+  call.kernels().sample_backward.grid_sample_backward(call, call.read(incoming), call.read(pixels),
+                                                      call.read(points), call.write(grad_image),
+                                                      call.write(grad_points), sampling);
   return {grad_image, astype(grad_points, grid.dtype())};
 }
 

@@ -23,7 +23,7 @@ constexpr Ordering kAsKeys{};
 constexpr std::int64_t kLeastSelectivity = 32;
 
 void check_sortable(std::string_view name, const Array& x) {
-  check_kinds(name, x.dtype(), static_cast<Kinds>(kBoolean | kOrdered));
+  check_kinds(name, x.dtype(), kNotComplex);
 }
 
 Ordering ordering_of(DType dtype, Direction direction) {

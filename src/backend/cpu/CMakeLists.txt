@@ -2,29 +2,9 @@ find_package(hwy CONFIG REQUIRED)
 find_package(OpenBLAS CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_library(tercet_cpu OBJECT
-  blur.cpp
-  convert.cpp
-  copy.cpp
-  driver.cpp
-  expression.cpp
-  fold.cpp
-  index.cpp
-  instruction.cpp
-  matmul.cpp
-  parallel.cpp
-  pool.cpp
-  random.cpp
-  reduce.cpp
-  roi.cpp
-  sample.cpp
-  sample_backward.cpp
-  scan.cpp
-  sift/describe.cpp
-  sift/detect.cpp
-  sift/sift.cpp
-  sort/sort.cpp
-  unwrap.cpp)
+file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM globbed matmul/openblas.cpp)
+add_library(tercet_cpu OBJECT ${globbed})
 target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy OpenMP::OpenMP_CXX)
 
 # OpenBLAS is loaded on first need, so only its header is used here.

@@ -79,7 +79,6 @@ Converter converter_from(DType to) {
 
 // Expressions compute with narrow integers as int32, and often go on to a float.
 Converter shortcut_between(DType from, DType to) {
-  constexpr auto kWhole = static_cast<Kinds>(kBoolean | kInteger);
   Converter found = nullptr;
   if (from == DType::int32 && to == DType::float32) found = convert_run<std::int32_t, float>;
   if (from == DType::int32 && is(to, kWhole)) {

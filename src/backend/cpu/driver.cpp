@@ -18,11 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
-Kernels target_kernels() {
-  return {copy_kernels(), expression_kernels(), index_kernels(),  reduce_kernels(), scan_kernels(),
-          sort_kernels(), matmul_kernels(),     random_kernels(), unwrap_kernels(), pool_kernels(),
-          roi_kernels(),  sample_kernels(),     blur_kernels(),   sift_kernels()};
-}
+Kernels target_kernels() { return {TERCET_FAMILIES(TERCET_GET_FAMILY)}; }
 
 const char* target_name() {
   if (HWY_TARGET == HWY_AVX3) return "avx512";

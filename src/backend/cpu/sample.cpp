@@ -81,12 +81,6 @@ struct Sample final : SampleKernels {
                 [&]<class T>() { sample_images<T>(images, grid, samples, sampling); });
   }
 
-  void grid_sample_backward(Launch& /*launch*/, const View& grad, const View& images,
-                            const View& grid, const View& grad_images, const View& grad_grid,
-                            const Sampling& sampling) const override {
-    sample_gradients(grad, images, grid, grad_images, grad_grid, sampling);
-  }
-
   void affine_grid(Launch& /*launch*/, const View& theta, const View& grid,
                    bool align_corners) const override {
     visit_dtype<kReal>(

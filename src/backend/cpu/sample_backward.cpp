@@ -13,7 +13,7 @@
 #include "backend/cpu/footprint-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/portable/window.h"
-#include "backend/sample.hpp"
+#include "backend/sample_backward.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
@@ -262,16 +262,21 @@ class Backward {
   std::vector<Range> tile_rows_;
 };
 
+struct SampleBackward final : SampleBackwardKernels {
+  void grid_sample_backward(Launch& /*launch*/, const View& grad, const View& images,
+                            const View& grid, const View& grad_images, const View& grad_grid,
+                            const Sampling& sampling) const override {
+    visit_dtype<kReal>(images.dtype, [&]<class T>() {
+      Backward<T> backward(grad, grid, sampling);
+      backward.write_grid_gradient(images, grad_grid);
+      backward.write_image_gradient(grad_images);
+    });
+  }
+};
+
 }  // namespace
 
-void sample_gradients(const View& grad, const View& images, const View& grid,
-                      const View& grad_images, const View& grad_grid, const Sampling& sampling) {
-  visit_dtype<kReal>(images.dtype, [&]<class T>() {
-    Backward<T> backward(grad, grid, sampling);
-    backward.write_grid_gradient(images, grad_grid);
-    backward.write_image_gradient(grad_images);
-  });
-}
+const SampleBackwardKernels& sample_backward_kernels() { return instance<SampleBackward>(); }
 
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -9,27 +9,8 @@ target_compile_definitions(tercet_nvrtc PRIVATE
   TERCET_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}" TERCET_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 target_link_libraries(tercet_nvrtc PUBLIC tercet_gpu_common ${CMAKE_DL_LIBS})
 
-add_library(tercet_cuda MODULE
-  blur.cu
-  convert.cu
-  copy.cu
-  driver.cu
-  expression.cu
-  index.cu
-  matmul.cu
-  matmul/cublas.cu
-  pool.cu
-  random.cu
-  reduce.cu
-  roi.cu
-  sample.cu
-  sample_backward.cu
-  scan.cu
-  sift/describe.cu
-  sift/detect.cu
-  sort.cu
-  sort_radix.cu
-  unwrap.cu)
+file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cu)
+add_library(tercet_cuda MODULE ${globbed})
 
 # cuBLAS is loaded on first need. This is where to look if the loader does not know of it.
 cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cublas_folder)

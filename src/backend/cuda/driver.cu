@@ -93,12 +93,7 @@ class CudaDriver final : public InteropDriver {
             .has_float64 = true};
   }
 
-  Kernels kernels() const override {
-    return {copy_kernels(),   expression_kernels(), index_kernels(),  reduce_kernels(),
-            scan_kernels(),   sort_kernels(),       matmul_kernels(), random_kernels(),
-            unwrap_kernels(), pool_kernels(),       roi_kernels(),    sample_kernels(),
-            blur_kernels(),   sift_kernels()};
-  }
+  Kernels kernels() const override { return {TERCET_FAMILIES(TERCET_GET_FAMILY)}; }
 
   std::unique_ptr<Queue> make_queue() override { return std::make_unique<StreamQueue>(device_); }
 

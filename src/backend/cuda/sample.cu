@@ -82,12 +82,6 @@ struct Sample final : SampleKernels {
     });
   }
 
-  void grid_sample_backward(Launch& launch, const View& grad, const View& images, const View& grid,
-                            const View& grad_images, const View& grad_grid,
-                            const Sampling& sampling) const override {
-    sample_gradients(launch, grad, images, grid, grad_images, grad_grid, sampling);
-  }
-
   void affine_grid(Launch& launch, const View& theta, const View& grid,
                    bool align_corners) const override {
     const std::int64_t bands = divide_up(grid.shape[1], kAffineRows);

@@ -6,7 +6,7 @@
 #include "backend/cuda/footprint.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
-#include "backend/sample.hpp"
+#include "backend/sample_backward.hpp"
 
 namespace tercet::impl::cuda {
 namespace {
@@ -214,14 +214,20 @@ void run_slab(Launch& launch, const BackwardSlab& slab, const Sampling& sampling
       gather_crowded_pixels<T>, gathering);
 }
 
+struct SampleBackward final : SampleBackwardKernels {
+  void grid_sample_backward(Launch& launch, const View& grad, const View& images, const View& grid,
+                            const View& grad_images, const View& grad_grid,
+                            const Sampling& sampling) const override {
+    for_each_slab(launch, grad, images, grid, grad_images, grad_grid, sampling,
+                  [&](const BackwardSlab& slab) {
+                    visit_dtype<kReal>(images.dtype,
+                                       [&]<class T>() { run_slab<T>(launch, slab, sampling); });
+                  });
+  }
+};
+
 }  // namespace
 
-void sample_gradients(Launch& launch, const View& grad, const View& images, const View& grid,
-                      const View& grad_images, const View& grad_grid, const Sampling& sampling) {
-  for_each_slab(
-      launch, grad, images, grid, grad_images, grad_grid, sampling, [&](const BackwardSlab& slab) {
-        visit_dtype<kReal>(images.dtype, [&]<class T>() { run_slab<T>(launch, slab, sampling); });
-      });
-}
+const SampleBackwardKernels& sample_backward_kernels() { return instance<SampleBackward>(); }
 
 }  // namespace tercet::impl::cuda

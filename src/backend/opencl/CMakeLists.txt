@@ -1,50 +1,21 @@
-add_library(tercet_opencl MODULE
-  blur.cpp
-  compile.cpp
-  copy.cpp
-  driver.cpp
-  expression.cpp
-  index.cpp
-  interop.cpp
-  matmul.cpp
-  matmul/clblast.cpp
-  pool.cpp
-  random.cpp
-  reduce.cpp
-  roi.cpp
-  runtime.cpp
-  sample.cpp
-  scan.cpp
-  sift/sift.cpp
-  sort.cpp
-  unwrap.cpp)
+file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+add_library(tercet_opencl MODULE ${globbed})
 
 # CLBlast is loaded on first need, so only its header is used here.
 target_include_directories(tercet_opencl SYSTEM PRIVATE ${CLBlast_INCLUDE_DIR})
 
-function(embed_kernels name source)
-  tercet_embed(tercet_opencl tercet::impl::opencl ${name} ${source})
-endfunction()
-
-embed_kernels(kBlurSource blur.cl)
-embed_kernels(kConvertSource convert.cl)
-embed_kernels(kCopySource copy.cl)
-embed_kernels(kIndexCheckSource index_check.cl)
-embed_kernels(kIndexSource index.cl)
-embed_kernels(kMatmulConvolveSource matmul/convolve.cl)
-embed_kernels(kMatmulDotsSource matmul/dots.cl)
-embed_kernels(kMatmulTilesSource matmul/tiles.cl)
-embed_kernels(kPoolSource pool.cl)
-embed_kernels(kRandomSource random.cl)
-embed_kernels(kReduceSource reduce.cl)
-embed_kernels(kRoiSource roi.cl)
-embed_kernels(kSampleSource sample.cl)
-embed_kernels(kSampleBackwardSource sample_backward.cl)
-embed_kernels(kScanSource scan.cl)
-embed_kernels(kSiftDescribeSource sift/describe.cl)
-embed_kernels(kSiftDetectSource sift/detect.cl)
-embed_kernels(kSortSource sort.cl)
-embed_kernels(kUnwrapSource unwrap.cl)
+# The source of sift/detect.cl becomes the constant kSiftDetectSource.
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
+foreach(file IN LISTS kernel_files)
+  string(REGEX MATCHALL "[a-z0-9]+[/_.]" words ${file})
+  set(name k)
+  foreach(word IN LISTS words)
+    string(REGEX MATCH "^(.)(.*).$" word ${word})
+    string(TOUPPER ${CMAKE_MATCH_1} initial)
+    string(APPEND name ${initial}${CMAKE_MATCH_2})
+  endforeach()
+  tercet_embed(tercet_opencl tercet::impl::opencl ${name}Source ${file})
+endforeach()
 
 set_target_properties(tercet_opencl PROPERTIES OUTPUT_NAME tercet-opencl)
 target_compile_definitions(tercet_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)

@@ -44,12 +44,7 @@ class OpenclDriver final : public InteropDriver {
             .has_float64 = extensions.find("cl_khr_fp64") != std::string::npos};
   }
 
-  Kernels kernels() const override {
-    return {copy_kernels(),   expression_kernels(), index_kernels(),  reduce_kernels(),
-            scan_kernels(),   sort_kernels(),       matmul_kernels(), random_kernels(),
-            unwrap_kernels(), pool_kernels(),       roi_kernels(),    sample_kernels(),
-            blur_kernels(),   sift_kernels()};
-  }
+  Kernels kernels() const override { return {TERCET_FAMILIES(TERCET_GET_FAMILY)}; }
 
   std::unique_ptr<Queue> make_queue() override {
     open();

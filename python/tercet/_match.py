@@ -1,0 +1,3 @@
+"""Matching features."""
+
+__all__: list[str] = []
