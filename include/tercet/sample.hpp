@@ -8,7 +8,11 @@
 
 namespace tercet {
 
-enum class Interpolation : std::int32_t { bilinear = TERCET_INTERPOLATION_BILINEAR };
+enum class Interpolation : std::int32_t {
+  bilinear = TERCET_INTERPOLATION_BILINEAR,
+  nearest = TERCET_INTERPOLATION_NEAREST,
+  bicubic = TERCET_INTERPOLATION_BICUBIC,
+};
 
 enum class PaddingMode : std::int32_t {
   zeros = TERCET_PADDING_ZEROS,
