@@ -19,7 +19,7 @@ file(WRITE ${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA}
 
 # dpkg-shlibdeps finds the libraries that are linked, but not those that load on first need.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-openmp | libopenblas0")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-openmp | libopenblas0, libtiff6")
 
 # A GPU's libraries are large and of no use without it, so they are only suggested.
 set(suggestions "")

@@ -4,7 +4,7 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
   g++ cmake ninja-build
-  libcli11-dev libexif-dev libfmt-dev libhwy-dev libjpeg-dev libpng-dev libzip-dev
+  libcli11-dev libexif-dev libfmt-dev libhwy-dev libjpeg-dev libpng-dev libtiff-dev libzip-dev
   libclblast-dev libopenblas-openmp-dev librandom123-dev
   ocl-icd-opencl-dev pocl-opencl-icd
 )

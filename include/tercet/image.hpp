@@ -22,7 +22,7 @@ struct ReadImageOptions {
   std::int64_t max_pixels = std::int64_t{1} << 30;  ///< A file that claims more is refused.
 };
 
-/// Reads a JPEG or PNG file, whatever its name, as [C, H, W] of uint8 or uint16.
+/// Reads a JPEG, PNG, TIFF or PNM file, whatever its name, as [C, H, W] of uint8 or uint16.
 inline Array read_image(const std::filesystem::path& path, const ReadImageOptions& options = {}) {
   tercet_read_image_options raw = detail::defaults(tercet_read_image_options_init);
   raw.device = options.device.handle();
@@ -32,8 +32,9 @@ inline Array read_image(const std::filesystem::path& path, const ReadImageOption
   return detail::make_array(tercet_read_image, path.c_str(), &raw);
 }
 
-/// Writes [H, W] or [C, H, W] in the format that the extension names: .png, .jpg or .jpeg. A file
-/// that is already there is replaced only once the new one is whole.
+/// Writes [H, W] or [C, H, W] in the format that the extension names: .jpg, .jpeg, .png, .tif,
+/// .tiff, .pgm, .ppm or .pnm. A file that is already there is replaced only once the new one is
+/// whole.
 inline void write_image(const std::filesystem::path& path, const Array& image) {
   detail::check(tercet_write_image(path.c_str(), image.handle(), nullptr));
 }

@@ -21,7 +21,7 @@ def read_image(
     apply_orientation: bool = True,
     max_pixels: int = 2**30,
 ) -> Array:
-    """Reads a JPEG or PNG file as [C, H, W], in uint8 or uint16 as it is stored.
+    """Reads a JPEG, PNG, TIFF or PNM file as [C, H, W], in uint8 or uint16 as it is stored.
 
     `apply_orientation` turns it upright as its EXIF data says. A file that claims more than
     `max_pixels` is refused before it is decoded.
@@ -30,7 +30,7 @@ def read_image(
 
 
 def write_image(path: _Path, image: Array) -> None:
-    """Writes [H, W] or [C, H, W] as PNG or JPEG, by the path's extension."""
+    """Writes [H, W] or [C, H, W] as JPEG, PNG, TIFF or PNM, by the path's extension."""
     _core.write_image(path, image)
 
 

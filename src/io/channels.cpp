@@ -1,5 +1,8 @@
 #include "io/channels.hpp"
 
+#include <span>
+#include <vector>
+
 namespace tercet::impl {
 namespace {
 
@@ -15,6 +18,33 @@ Raster rgb_to_gray(const Raster& color) {
         static_cast<Sample>((299 * source[0] + 587 * source[1] + 114 * source[2] + 500) / 1000);
   }
   return gray;
+}
+
+template <class Sample>
+Raster inks_to_light(const Raster& inks, bool is_inverted) {
+  constexpr std::uint32_t kFull = std::numeric_limits<Sample>::max();
+  const auto light_past = [&](std::uint32_t ink) { return is_inverted ? ink : kFull - ink; };
+  const std::int64_t count = inks.height() * inks.width();
+  const std::int64_t channels = inks.channels();
+  Raster rgb(inks.height(), inks.width(), channels - 1, inks.dtype());
+  const auto* source = inks.row<Sample>(0);
+  auto* target = rgb.row<Sample>(0);
+  for (std::int64_t pixel = 0; pixel < count; ++pixel, source += channels) {
+    for (int channel = 0; channel < 3; ++channel) {
+      *target++ = (light_past(source[channel]) * light_past(source[3]) + kFull / 2) / kFull;
+    }
+    if (channels > 4) *target++ = source[4];
+  }
+  return rgb;
+}
+
+template <class Sample>
+void stretch_samples(std::span<Sample> samples, std::uint32_t most) {
+  if (most == std::numeric_limits<Sample>::max()) return;
+  std::vector<Sample> table(most + 1);
+  for (std::uint32_t value = 0; value <= most; ++value)
+    table[value] = stretched<Sample>(value, most);
+  for (Sample& sample : samples) sample = table[sample];
 }
 
 }  // namespace
@@ -34,17 +64,13 @@ Array planes_in_mode(const Raster& raster, ImageMode mode) {
 }
 
 Raster cmyk_to_rgb(const Raster& inks, bool is_inverted) {
-  const auto light_past = [&](int ink) { return is_inverted ? ink : 255 - ink; };
-  const std::int64_t count = inks.height() * inks.width();
-  Raster rgb(inks.height(), inks.width(), 3, DType::uint8);
-  const std::uint8_t* source = inks.row(0);
-  std::uint8_t* target = rgb.row(0);
-  for (std::int64_t pixel = 0; pixel < count; ++pixel, source += 4, target += 3) {
-    for (int channel = 0; channel < 3; ++channel) {
-      target[channel] = (light_past(source[channel]) * light_past(source[3]) + 127) / 255;
-    }
-  }
-  return rgb;
+  return inks.dtype() == DType::uint8 ? inks_to_light<std::uint8_t>(inks, is_inverted)
+                                      : inks_to_light<std::uint16_t>(inks, is_inverted);
+}
+
+void stretch(const Raster& raster, std::uint32_t most) {
+  if (raster.dtype() == DType::uint8) return stretch_samples(raster.samples<std::uint8_t>(), most);
+  stretch_samples(raster.samples<std::uint16_t>(), most);
 }
 
 }  // namespace tercet::impl

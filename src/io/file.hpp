@@ -16,6 +16,7 @@
 namespace tercet::impl {
 
 [[noreturn]] void fail_with(int error_number);
+[[noreturn]] inline void fail_cut_off() { fail(Fault::value, "the file is cut off"); }
 
 struct FileCloser {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -43,6 +44,10 @@ class FileBytes final : public ByteSource {
 };
 
 void write_bytes(std::FILE* file, std::span<const std::byte> bytes);
+
+inline void write_text(std::FILE* file, std::string_view text) {
+  write_bytes(file, std::as_bytes(std::span(text)));
+}
 
 // A file that is written under a hidden name beside its destination. Until commit() succeeds the
 // destination is untouched, and destroying this leaves nothing behind.

@@ -12,7 +12,7 @@
 namespace tercet::impl {
 namespace {
 
-constexpr std::array kFormats{&kJpegFormat, &kPngFormat};
+constexpr std::array kFormats{&kJpegFormat, &kPngFormat, &kTiffFormat, &kPnmFormat};
 
 void add_to_list(std::string& list, std::string_view item) {
   list.append(list.empty() ? "" : ", ").append(item);

@@ -1,4 +1,4 @@
-// What an image format implements. Each is one source file, and one entry of the table in
+// What an image format implements. Each is one entry of the table in
 // image.cpp. Its errors give the cause alone; the caller adds the file's name.
 #pragma once
 
@@ -37,9 +37,14 @@ struct ImageFormat {
 
 extern const ImageFormat kJpegFormat;
 extern const ImageFormat kPngFormat;
+extern const ImageFormat kPnmFormat;
+extern const ImageFormat kTiffFormat;
 
 inline void check_pixel_count(std::int64_t height, std::int64_t width, std::int64_t max_pixels) {
-  if (height > 0 && width > max_pixels / height) {
+  if (height < 1 || width < 1) {
+    fail(Fault::value, "it is {} pixels wide and {} high, so it has none", width, height);
+  }
+  if (width > max_pixels / height) {
     fail(Fault::value, "it claims to be {} pixels wide and {} high, but max_pixels is {}", width,
          height, max_pixels);
   }

@@ -25,6 +25,10 @@ constexpr std::array<Orientation, 8> kOrientations{{
 
 }  // namespace
 
+Orientation orientation_of_tag(std::size_t value) {
+  return value >= 1 && value <= kOrientations.size() ? kOrientations[value - 1] : Orientation();
+}
+
 Orientation exif_orientation(std::span<const std::uint8_t> exif) {
   // libexif wants the label that the data has in a JPEG file.
   constexpr std::array<std::uint8_t, 6> kLabel{'E', 'x', 'i', 'f', 0, 0};
@@ -39,8 +43,7 @@ Orientation exif_orientation(std::span<const std::uint8_t> exif) {
   const ExifEntry* tag = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
   if (tag == nullptr || tag->format != EXIF_FORMAT_SHORT || tag->size < sizeof(ExifShort))
     return {};
-  const std::size_t value = exif_get_short(tag->data, exif_data_get_byte_order(data.get()));
-  return value >= 1 && value <= kOrientations.size() ? kOrientations[value - 1] : Orientation();
+  return orientation_of_tag(exif_get_short(tag->data, exif_data_get_byte_order(data.get())));
 }
 
 Array upright(const Array& planes, Orientation orientation) {

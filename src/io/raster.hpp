@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "core/array.hpp"
 
@@ -19,10 +20,16 @@ class Raster {
   std::int64_t width() const { return pixels_.shape()[1]; }
   std::int64_t channels() const { return pixels_.shape()[2]; }
   DType dtype() const { return pixels_.dtype(); }
+  std::int64_t row_bytes() const { return width() * channels() * size_of(dtype()); }
 
   template <class Sample = std::uint8_t>
   Sample* row(std::int64_t y) const {
-    return reinterpret_cast<Sample*>(bytes_ + y * width() * channels() * size_of(dtype()));
+    return reinterpret_cast<Sample*>(bytes_ + y * row_bytes());
+  }
+
+  template <class Sample>
+  std::span<Sample> samples() const {
+    return {row<Sample>(0), row<Sample>(height())};
   }
 
   // A [C, H, W] view.

@@ -6,6 +6,8 @@ file(GLOB modules ${prefix}/${libdir}/libtercet-*.so)
 
 run(${readelf} --dynamic ${library})
 expect_text("${out}" "soname: [libtercet.so.${major}]")
+# What is linked is what a tool that repairs wheels would bundle.
+expect_no_match("${out}" libtiff)
 
 foreach(module IN LISTS modules)
   run(${nm} --dynamic --defined-only --format=just-symbols ${module})

@@ -11,7 +11,7 @@ function(expect_field field)
 endfunction()
 
 # Libraries that are linked, and those that are not.
-expect_field(Depends libgomp1 libhwy libpng libzip libopenblas0-openmp)
+expect_field(Depends libgomp1 libhwy libpng libzip libopenblas0-openmp libtiff6)
 if(has_opencl)
   expect_field(Depends libopencl1)
   expect_field(Recommends libclblast1)

@@ -1,12 +1,13 @@
 // What read_image does whatever the format.
 #include <sys/stat.h>
 
-#include "io/fixtures.hpp"
+#include "io/tiff_fixtures.hpp"
 
 namespace tercet::test {
 namespace {
 
 using ReadImage = ImageTest;
+using namespace std::string_literals;
 
 std::function<void()> opening(const std::filesystem::path& path) {
   return [path] { read_image(path); };
@@ -25,7 +26,7 @@ TEST_F(ReadImage, NamesTheFileAndTheCause) {
 
 TEST_F(ReadImage, RefusesWhatIsNoImage) {
   EXPECT_THAT(reading(""), fails(ErrorKind::value, "the file is empty"));
-  EXPECT_THAT(reading("GIF89a"), fails(ErrorKind::value, "a known format (JPEG, PNG)"));
+  EXPECT_THAT(reading("GIF89a"), fails(ErrorKind::value, "a known format (JPEG, PNG, TIFF, PNM)"));
   EXPECT_THAT(opening(folder().path()), fails(ErrorKind::value, "it is a folder"));
 }
 
@@ -35,7 +36,8 @@ TEST_F(ReadImage, DoesNotWaitOnAPipe) {
 }
 
 TEST_F(ReadImage, TakesExactlyMaxPixels) {
-  for (const std::string& file : {png_file(noise(3, 4, 3)), jpeg_file(noise(3, 4, 3))}) {
+  for (const std::string& file : {png_file(noise(3, 4, 3)), jpeg_file(noise(3, 4, 3)),
+                                  tiff_file(noise(3, 4, 3)), "P5 4 3 255 abcdefghijkl"s}) {
     EXPECT_EQ(read(file, {.max_pixels = 12}).shape(), (Shape{3, 3, 4}));
     EXPECT_THAT(reading(file, {.max_pixels = 11}), fails(ErrorKind::value, "max_pixels is 11"));
   }
@@ -71,7 +73,10 @@ TEST_F(ReadImage, SurvivesDamageToAnyByte) {
   const Pixels pixels = noise(9, 9, 3);
   const std::int64_t in_use = memory_info("cpu").in_use;
   for (const std::string& file :
-       {png_file(pixels), jpeg_file(pixels), jpeg_file(pixels, {.is_progressive = true})}) {
+       {png_file(pixels), jpeg_file(pixels), jpeg_file(pixels, {.is_progressive = true}),
+        tiff_file(pixels),
+        tiff_file(pixels, {.compression = COMPRESSION_LZW, .is_planar = true, .tile = 16}),
+        "P3 2 1 300 1 2 3 40 50 299"s}) {
     for (std::size_t position = 0; position < file.size(); ++position) {
       std::string damaged = file;
       damaged[position] ^= 0x55;

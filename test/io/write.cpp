@@ -23,15 +23,24 @@ class WriteImage : public ImageTest {
   }
 };
 
-TEST_F(WriteImage, PngKeepsEverySample) {
+TEST_F(WriteImage, PngAndTiffKeepEverySample) {
   for (const int channels : {1, 2, 3, 4}) {
     for (const int bits : {8, 16}) {
       const Pixels pixels = noise(11, 19, channels, bits);
       const Array image = image_of(pixels, bits == 8 ? uint8 : uint16);
       EXPECT_EQ(round_trip("a.png", image), pixels);
+      EXPECT_EQ(round_trip("a.tif", image), pixels);
       EXPECT_EQ(pixels_of(image), pixels) << "the array itself must not change";
     }
   }
+}
+
+TEST_F(WriteImage, PnmIsBinaryWithTheHighByteFirst) {
+  write_image(folder() / "a.pgm", asarray<std::uint16_t>({0x6162, 0x6364}, {1, 2}));
+  write_image(folder() / "a.ppm", asarray<std::uint8_t>({'r', 'R', 'g', 'G', 'b', 'B'}, {3, 2, 1}));
+  EXPECT_EQ(folder().read("a.pgm"), "P5\n2 1\n65535\nabcd");
+  EXPECT_EQ(folder().read("a.ppm"), "P6\n1 2\n255\nrgbRGB");
+  EXPECT_THAT(writing("a.pnm", zeros({4, 2, 2}, uint8)), fails(ErrorKind::value, "1 or 3"));
 }
 
 TEST_F(WriteImage, JpegStaysClose) {
@@ -88,7 +97,7 @@ TEST_F(WriteImage, RefusesAPlaceThatCannotTakeAFile) {
 TEST_F(WriteImage, KeepsTheOldFileIfWritingFails) {
   // The small image fails only when it is flushed, and the large one while it is encoded.
   for (const int side : {16, 256}) {
-    for (const char* name : {"a.jpg", "a.png"}) {
+    for (const char* name : {"a.jpg", "a.png", "a.ppm", "a.tif"}) {
       folder().write(name, "old");
       const std::function<void()> write = writing(name, image_of(noise(side, side, 3)));
       const auto write_to_full_disk = [&] {
@@ -99,7 +108,7 @@ TEST_F(WriteImage, KeepsTheOldFileIfWritingFails) {
       EXPECT_EQ(folder().read(name), "old");
     }
   }
-  EXPECT_THAT(folder().names(), ElementsAre("a.jpg", "a.png"));
+  EXPECT_THAT(folder().names(), ElementsAre("a.jpg", "a.png", "a.ppm", "a.tif"));
 }
 
 TEST_F(WriteImage, ReplacingKeepsLinksAndPermissions) {

@@ -24,8 +24,8 @@ typedef struct tercet_read_image_options {
 TERCET_API tercet_status tercet_read_image_options_init(tercet_read_image_options* options,
                                                         size_t size);
 
-/* Reads a JPEG or PNG file, whatever its name. The result is [C, H, W]: uint16 if the file has 16
- * bits a sample, else uint8. */
+/* Reads a JPEG, PNG, TIFF or PNM file, whatever its name. The result is [C, H, W]: uint16 if the
+ * file has more than 8 bits a sample, else uint8. */
 TERCET_API tercet_status tercet_read_image(const char* path,
                                            const tercet_read_image_options* options,
                                            tercet_array** result);
@@ -38,9 +38,10 @@ typedef struct tercet_write_image_options {
 TERCET_API tercet_status tercet_write_image_options_init(tercet_write_image_options* options,
                                                          size_t size);
 
-/* image is [H, W] or [C, H, W], on any device. The extension chooses the format: .png takes uint8
- * or uint16 with 1 to 4 channels; .jpg and .jpeg take uint8 with 1 or 3. A file that is already
- * there is replaced only once the new one is whole. */
+/* image is [H, W] or [C, H, W], on any device. The extension chooses the format: .png, .tif and
+ * .tiff take uint8 or uint16 with 1 to 4 channels; .pgm, .ppm and .pnm the same with 1 or 3; .jpg
+ * and .jpeg uint8 with 1 or 3. A file that is already there is replaced only once the new one is
+ * whole. */
 TERCET_API tercet_status tercet_write_image(const char* path, const tercet_array* image,
                                             const tercet_write_image_options* options);
 

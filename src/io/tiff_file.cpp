@@ -1,0 +1,120 @@
+#include "io/tiff_file.hpp"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstdarg>
+#include <new>
+#include <string_view>
+
+#include "backend/common/shared_library.hpp"
+#include "core/fail.hpp"
+#include "io/file.hpp"
+
+namespace tercet::impl {
+namespace {
+
+TiffFile::Channel& channel_of(void* pointer) { return *static_cast<TiffFile::Channel*>(pointer); }
+
+tmsize_t on_read(thandle_t handle, void* bytes, tmsize_t wanted) {
+  TiffFile::Channel& channel = channel_of(handle);
+  const tmsize_t count = std::fread(bytes, 1, wanted, channel.file);
+  if (count < wanted) channel.is_cut_off = true;
+  if (std::ferror(channel.file) != 0) channel.error_number = errno;
+  return count;
+}
+
+tmsize_t on_write(thandle_t handle, void* bytes, tmsize_t wanted) {
+  TiffFile::Channel& channel = channel_of(handle);
+  const tmsize_t count = std::fwrite(bytes, 1, wanted, channel.file);
+  if (count < wanted) channel.error_number = errno;
+  return count;
+}
+
+toff_t on_seek(thandle_t handle, toff_t offset, int origin) {
+  TiffFile::Channel& channel = channel_of(handle);
+  if (fseeko(channel.file, static_cast<off_t>(offset), origin) == 0) return ftello(channel.file);
+  // Seeking writes out what is buffered.
+  if (std::ferror(channel.file) != 0) channel.error_number = errno;
+  return static_cast<toff_t>(-1);
+}
+
+toff_t on_size(thandle_t handle) {
+  struct stat status{};
+  return fstat(fileno(channel_of(handle).file), &status) == 0 ? status.st_size : 0;
+}
+
+int on_close(thandle_t /*handle*/) { return 0; }
+
+// A handler that returns this keeps the message from the global ones, which would print it.
+constexpr int kHandled = 1;
+
+[[gnu::format(printf, 4, 0)]] int on_error(TIFF* /*tiff*/, void* handle, const char* /*module*/,
+                                           const char* format, std::va_list arguments) {
+  auto& error = channel_of(handle).first_error;
+  if (error.front() == '\0') std::vsnprintf(error.data(), error.size(), format, arguments);
+  return kHandled;
+}
+
+// Most warnings are of unknown or sloppy tags, but the JPEG and fax decoders only warn when their
+// data ends too soon.
+[[gnu::format(printf, 4, 0)]] int on_warning(TIFF* /*tiff*/, void* handle, const char* /*module*/,
+                                             const char* format, std::va_list arguments) {
+  auto& error = channel_of(handle).first_error;
+  if (error.front() != '\0') return kHandled;
+  std::vsnprintf(error.data(), error.size(), format, arguments);
+  for (const char* words : {"premature end", "Premature end", "Premature EOF"}) {
+    if (std::string_view(error.data()).find(words) != std::string_view::npos) return kHandled;
+  }
+  error.front() = '\0';
+  return kHandled;
+}
+
+TIFF* open(TiffFile::Channel& channel, const char* mode) {
+  const Libtiff& library = libtiff();
+  const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(
+      library.TIFFOpenOptionsAlloc(), library.TIFFOpenOptionsFree);
+  if (options == nullptr) throw std::bad_alloc();
+  library.TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, &channel);
+  library.TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, &channel);
+  // Not mapped: a file that shrinks meanwhile would end the process.
+  return library.TIFFClientOpenExt("image", mode, &channel, on_read, on_write, on_seek, on_close,
+                                   on_size, nullptr, nullptr, options.get());
+}
+
+}  // namespace
+
+const Libtiff& libtiff() {
+  static const Libtiff kFunctions = [] {
+    const SharedLibrary library("libtiff 4.5 or later, which TIFF files need", {"libtiff.so.6"});
+#define TERCET_FIND(name) library.find<decltype(::name)>(#name),
+    return Libtiff{TERCET_LIBTIFF_FUNCTIONS(TERCET_FIND)};
+#undef TERCET_FIND
+  }();
+  return kFunctions;
+}
+
+TiffFile::TiffFile(std::FILE* file, const char* mode)
+    : channel_{.file = file}, handle_(open(channel_, mode), libtiff().TIFFClose) {
+  // libtiff does without a tag whose value makes no sense, as viewers do.
+  if (handle_ != nullptr) channel_.first_error.front() = '\0';
+  check(handle_ != nullptr);
+}
+
+std::span<const std::uint16_t> TiffFile::extra_samples() const {
+  std::uint16_t count = 0;
+  const std::uint16_t* kinds = nullptr;
+  libtiff().TIFFGetFieldDefaulted(handle(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
+  return {kinds, count};
+}
+
+void TiffFile::check(bool succeeded) const {
+  if (channel_.error_number != 0) fail_with(channel_.error_number);
+  if (channel_.is_cut_off) fail_cut_off();
+  if (channel_.first_error.front() != '\0') {
+    fail(Fault::value, "invalid or unsupported TIFF data ({})", channel_.first_error.data());
+  }
+  if (!succeeded) fail(Fault::value, "invalid or unsupported TIFF data");
+}
+
+}  // namespace tercet::impl
