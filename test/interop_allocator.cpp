@@ -1,7 +1,9 @@
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <new>
+#include <thread>
 #include <vector>
 
 #include "support/device_test.hpp"
@@ -13,13 +15,16 @@ namespace {
 // Hands out arrays that were made beforehand, so that it works on any backend.
 class Stock final : public Allocator {
  public:
-  Stock(Device device, int count) : device_(device), blocks_(count) {
+  enum class Serves : std::uint8_t { device, scopes };
+
+  Stock(Device device, int count, Serves serves = Serves::device)
+      : device_(device), blocks_(count) {
     for (Array& block : blocks_) {
       block = empty({kBlockBytes}, uint8, device);
       free_.push_back(native_handle(block).memory);
     }
     synchronize(device);
-    set_allocator(device, this);
+    if (serves == Serves::device) set_allocator(device, this);
   }
   ~Stock() override {
     EXPECT_EQ(tercet_set_allocator(device_.handle(), nullptr), TERCET_OK);
@@ -101,6 +106,61 @@ TEST_P(CallersAllocator, FailsOnlyWhenWaitingWouldNotHelp) {
     EXPECT_TRUE(identical(x, integers({1})));
   }
   EXPECT_TRUE(identical(upload(integers({2})), integers({2})));
+}
+
+TEST_P(CallersAllocator, ServesOnlyTheThreadOfANativeScope) {
+  Stock stock(device(), 2, Stock::Serves::scopes);
+  const Stream host(device());
+  void* const shared = native_stream(current_stream(device()));
+  {
+    const NativeScope scope(native_stream(host), stock, device());
+    const Array x = upload(integers({1, 2, 3}));
+    EXPECT_EQ(native_stream(current_stream(device())), native_stream(host));
+    EXPECT_EQ(stock.last_stream, native_stream(host));
+    std::jthread([&] {
+      const Array other = upload(integers({4}));
+      EXPECT_EQ(native_stream(current_stream(device())), shared);
+      EXPECT_EQ(stock.lent(), 1);
+    }).join();
+  }
+  const Array after = upload(integers({5}));
+  EXPECT_EQ(native_stream(current_stream(device())), shared);
+  EXPECT_EQ(stock.lent(), 0);
+}
+
+TEST_P(CallersAllocator, NestsInNativeScopes) {
+  void* const native = native_stream(current_stream(device()));
+  Stock outer(device(), 1, Stock::Serves::scopes), inner(device(), 1, Stock::Serves::scopes);
+  const Stock everyones(device(), 1);
+  const NativeScope outer_scope(native, outer, device());
+  Arrays arrays;
+  {
+    const NativeScope inner_scope(native, inner, device());
+    arrays.push_back(upload(integers({1})));
+  }
+  EXPECT_EQ(inner.lent(), 1);
+  EXPECT_EQ(outer.lent(), 0);
+  arrays.push_back(upload(integers({2})));
+  EXPECT_EQ(outer.lent(), 1);
+  EXPECT_EQ(everyones.lent(), 0);
+}
+
+TEST_P(CallersAllocator, LetsAnArrayOutliveItsNativeScope) {
+  Stock stock(device(), 1, Stock::Serves::scopes);
+  const Stream host(device());
+  Array x;
+  {
+    const NativeScope scope(native_stream(host), stock, device());
+    x = upload(integers({1, 2, 3}));
+  }
+  EXPECT_TRUE(identical(x, integers({1, 2, 3})));
+  EXPECT_EQ(stock.lent(), 1);
+}
+
+TEST(NativeScope, RefusesToEndUnbegunOrToBeginWithoutAnAllocator) {
+  EXPECT_ERROR(value, "in no native scope", detail::check(tercet_native_scope_end()));
+  EXPECT_ERROR(value, "allocator is null",
+               detail::check(tercet_native_scope_begin(nullptr, nullptr, nullptr)));
 }
 
 TEST(HostAllocator, MustAlignItsMemory) {

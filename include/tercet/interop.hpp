@@ -147,10 +147,10 @@ class Allocator {
   virtual void deallocate(void* memory, std::size_t bytes, void* stream) noexcept = 0;
 };
 
-/// New arrays on the device get their memory from the allocator, and Tercet caches none of it. Null
-/// brings Tercet's own back. An allocator must last until all its memory has returned.
-inline void set_allocator(Device device, Allocator* allocator) {
-  tercet_allocator raw = detail::defaults(tercet_allocator_init);
+namespace detail {
+
+inline tercet_allocator to_c(Allocator* allocator) {
+  tercet_allocator raw = defaults(tercet_allocator_init);
   raw.allocate = [](void* self, std::size_t bytes, void* stream) noexcept -> void* {
     try {
       return static_cast<Allocator*>(self)->allocate(bytes, stream);
@@ -162,7 +162,30 @@ inline void set_allocator(Device device, Allocator* allocator) {
     static_cast<Allocator*>(self)->deallocate(memory, bytes, stream);
   };
   raw.context = allocator;
+  return raw;
+}
+
+}  // namespace detail
+
+/// New arrays on the device get their memory from the allocator, and Tercet caches none of it. Null
+/// brings Tercet's own back. An allocator must last until all its memory has returned.
+inline void set_allocator(Device device, Allocator* allocator) {
+  const tercet_allocator raw = detail::to_c(allocator);
   detail::check(tercet_set_allocator(device.handle(), allocator != nullptr ? &raw : nullptr));
 }
+
+/// While it lives, the calling thread's work on the device goes to the native stream, and its new
+/// arrays and scratch there come from the allocator. Other threads notice nothing. It neither waits
+/// nor queues anything, unless an array that was used in the scope outlives it.
+class NativeScope {
+ public:
+  NativeScope(void* native_stream, Allocator& allocator, Device device) {
+    const tercet_allocator raw = detail::to_c(&allocator);
+    detail::check(tercet_native_scope_begin(native_stream, &raw, device.handle()));
+  }
+  NativeScope(const NativeScope&) = delete;
+  NativeScope& operator=(const NativeScope&) = delete;
+  ~NativeScope() { tercet_native_scope_end(); }
+};
 
 }  // namespace tercet

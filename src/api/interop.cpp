@@ -1,6 +1,7 @@
 #include "tercet/c/interop.h"
 
 #include "api/interop.hpp"
+#include "core/native_scope.hpp"
 #include "core/registry.hpp"
 
 using namespace tercet::impl;
@@ -30,6 +31,14 @@ std::shared_ptr<void> owner_for(const tercet_pointer_options* options) {
   return {&something, [deleter = options->deleter, context = options->context](void* /*unused*/) {
             deleter(context);
           }};
+}
+
+Allocator allocator_of(const tercet_allocator& allocator) {
+  const tercet_allocator given = options_of(&allocator, kNoAllocator);
+  if (given.allocate == nullptr || given.deallocate == nullptr) {
+    fail(Fault::value, "an allocator needs both allocate and deallocate");
+  }
+  return {given.allocate, given.deallocate, given.context};
 }
 
 }  // namespace
@@ -116,10 +125,16 @@ tercet_status tercet_allocator_init(tercet_allocator* allocator, size_t size) {
 tercet_status tercet_set_allocator(const tercet_device* device, const tercet_allocator* allocator) {
   return guard("set_allocator", [&] {
     if (allocator == nullptr) return device_of(device).set_allocator(std::nullopt);
-    const tercet_allocator given = options_of(allocator, kNoAllocator);
-    if (given.allocate == nullptr || given.deallocate == nullptr) {
-      fail(Fault::value, "an allocator needs both allocate and deallocate");
-    }
-    device_of(device).set_allocator(Allocator{given.allocate, given.deallocate, given.context});
+    device_of(device).set_allocator(allocator_of(*allocator));
   });
 }
+
+tercet_status tercet_native_scope_begin(void* native_stream, const tercet_allocator* allocator,
+                                        const tercet_device* device) {
+  return guard("native_scope_begin", [&] {
+    begin_native_scope(device_of(device), native_stream,
+                       allocator_of(required("allocator", allocator)));
+  });
+}
+
+tercet_status tercet_native_scope_end() { return guard("native_scope_end", end_native_scope); }

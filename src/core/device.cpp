@@ -12,6 +12,7 @@
 
 #include "core/fail.hpp"
 #include "core/holds.hpp"
+#include "core/native_scope.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -162,7 +163,8 @@ Block Device::allocate(std::int64_t bytes) {
 }
 
 Block Device::take(std::int64_t bytes, const std::shared_ptr<Stream>& stream) {
-  const Allocator* const allocator = allocator_.load(std::memory_order_acquire);
+  const Allocator* allocator = scoped_allocator(*this);
+  if (allocator == nullptr) allocator = allocator_.load(std::memory_order_acquire);
   if (allocator == nullptr) return pool_.take(bytes, *stream);
   try {
     return allocator->take(bytes, stream, pool_);

@@ -89,6 +89,21 @@ TERCET_API tercet_status tercet_allocator_init(tercet_allocator* allocator, size
 TERCET_API tercet_status tercet_set_allocator(const tercet_device* device,
                                               const tercet_allocator* allocator);
 
+/* Until the scope ends, the calling thread's work on the device goes to the native stream, which is
+ * as for tercet_stream_from_native, and its new arrays and scratch there come from the allocator.
+ * Other threads and other devices notice nothing. Scopes nest.
+ *
+ * Neither call waits or queues anything, unless an array that was used in the scope outlives it.
+ * The device's default stream then takes the native stream's place, and waits for it. The caller
+ * may destroy its stream once the scope has ended, and the allocator's context once its memory has
+ * returned. */
+TERCET_API tercet_status tercet_native_scope_begin(void* native_stream,
+                                                   const tercet_allocator* allocator,
+                                                   const tercet_device* device);
+
+/* Ends the calling thread's innermost scope, and brings back the stream that was current before. */
+TERCET_API tercet_status tercet_native_scope_end(void);
+
 TERCET_END_DECLARATIONS
 
 #endif
