@@ -1,5 +1,6 @@
 // Devices, their memory and their streams. Python names a device by its id.
 #include "families.hpp"
+#include "tercet/c/interop.h"
 
 namespace tercet::python {
 namespace {
@@ -75,6 +76,20 @@ const tercet_stream* stream_argument(Call& call) {
   return nb::inst_ptr<Stream>(value)->get();
 }
 
+nb::object stream_from_native(Call& call) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): Python passes a handle as a number.
+  auto* const native = reinterpret_cast<void*>(call.integer("native"));
+  Stream stream;
+  invoke(tercet_stream_from_native, native, call.device(), stream.address());
+  return nb::cast(std::move(stream));
+}
+
+nb::object native_stream(Call& call) {
+  void* native = nullptr;
+  check(tercet_native_stream(stream_argument(call), &native));
+  return nb::cast(reinterpret_cast<std::uintptr_t>(native));
+}
+
 template <auto function>
 nb::object of_stream(Call& call) {
   return run(function, stream_argument(call));
@@ -94,6 +109,8 @@ void define_device(nb::module_& module) {
                      {"empty_cache", of_device<tercet_empty_cache>},
                      {"Stream", get_stream<tercet_stream_create>},
                      {"current_stream", get_stream<tercet_current_stream>},
+                     {"stream_from_native", stream_from_native},
+                     {"native_stream", native_stream},
                      {"set_current_stream", of_stream<tercet_set_current_stream>},
                      {"synchronize_stream", of_stream<tercet_stream_synchronize>},
                  });
