@@ -33,11 +33,13 @@ set(package ${PROJECT_BINARY_DIR}/python/tercet)
 set_target_properties(tercet_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 
 # Links, so that an edit to a Python file needs no build.
-file(MAKE_DIRECTORY ${package})
-file(GLOB sources CONFIGURE_DEPENDS tercet/*.py tercet/*.pyi tercet/py.typed)
+set(folder ${CMAKE_CURRENT_SOURCE_DIR}/tercet)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${folder}
+  tercet/*.py tercet/*.pyi tercet/py.typed)
 foreach(source IN LISTS sources)
-  cmake_path(GET source FILENAME name)
-  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+  cmake_path(GET source PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${package}/${parent})
+  file(CREATE_LINK ${folder}/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 
 if(BUILD_TESTING)

@@ -20,6 +20,7 @@ void define_device(nb::module_& module);
 void define_dlpack(nb::module_& module);
 void define_elementwise(nb::module_& module);
 void define_files(nb::module_& module);
+void define_guest(nb::module_& module);
 void define_index(nb::module_& module);
 void define_match(nb::module_& module);
 void define_pool(nb::module_& module);

@@ -53,6 +53,7 @@ NB_MODULE(_core, module) {
   define_dlpack(module);
   define_elementwise(module);
   define_files(module);
+  define_guest(module);
   define_index(module);
   define_match(module);
   define_pool(module);

@@ -17,6 +17,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def test_samples(page, tmp_path):
     samples = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
     assert samples
+    if "import torch" in samples[0]:
+        peer("torch")
     (tmp_path / "data").symlink_to(ROOT / "data")
     run_python("\n".join(samples), tmp_path)
 
