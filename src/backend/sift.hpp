@@ -10,6 +10,7 @@ namespace tercet::impl {
 // Gaussian levels in one float32 buffer. Differences are taken on the fly and never stored.
 struct PyramidView {
   View levels;
+  View mask;  // The whole image's, as bools. It is never read if layout.mask_width is 0.
   SiftPyramid layout;
 };
 
@@ -22,8 +23,8 @@ struct ListView {
   int capacity() const { return static_cast<int>(records.shape[0]); }
 };
 
-struct FeatureViews {
-  View xy, scale, angle, response, descriptors;
+struct GeometryViews {
+  View xy, scale, angle, response;
 };
 
 // The dtypes that SiftKernels::prepare reads.
@@ -46,8 +47,8 @@ struct SiftKernels : Interface {
   virtual void find_extrema(Launch& launch, const PyramidView& pyramid,
                             const ListView& sites) const = 0;
 
-  // Appends a SiftKeypoint for each site that survives and is the first to set its bit in
-  // `claims`, which has a cleared bit for each pixel of the pyramid.
+  // Appends a SiftKeypoint for each site that survives, ends in the core, passes the mask, and is
+  // the first to set its bit in `claims`, which has a cleared bit for each pixel of the pyramid.
   virtual void refine(Launch& launch, const PyramidView& pyramid, const ListView& sites,
                       const View& claims, const ListView& keypoints) const = 0;
 
@@ -59,7 +60,11 @@ struct SiftKernels : Interface {
   virtual void sort(Launch& launch, const View& keypoints) const = 0;
 
   virtual void describe(Launch& launch, const PyramidView& pyramid, const View& keypoints,
-                        const FeatureViews& features) const = 0;
+                        SiftStyle style, const View& descriptors) const = 0;
+
+  // Takes keypoints to the input's pixels.
+  virtual void locate(Launch& launch, const View& keypoints, int upscale,
+                      const GeometryViews& geometry) const = 0;
 };
 
 }  // namespace tercet::impl

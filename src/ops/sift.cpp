@@ -1,26 +1,29 @@
 #include "ops/sift.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <utility>
 #include <vector>
 
-#include "backend/blur.hpp"
-#include "backend/sift.hpp"
-#include "base/arithmetic.hpp"
-#include "core/call.hpp"
 #include "core/fail.hpp"
-#include "ops/blur.hpp"
-#include "ops/checks.hpp"
+#include "ops/arrange.hpp"
 #include "ops/copy.hpp"
+#include "ops/gather.hpp"
+#include "ops/shape.hpp"
+#include "ops/sift_pyramid.hpp"
 
 namespace tercet::impl {
 namespace {
 
-constexpr double kInputBlur = 0.5;
-constexpr std::int64_t kSmallestOctave = 2 * kSiftBorder + 1;
+constexpr std::int64_t kUsualMaxMemory = std::int64_t{4} << 30;
 
-void check_arguments(const Array& image, const SiftOptions& options) {
+// Up to here, float32 tells the pixels of the doubled image apart.
+constexpr std::int64_t kLongestSide = std::int64_t{1} << 22;
+
+Size2 check_arguments(const Array& image, const SiftOptions& options,
+                      std::optional<std::int64_t> max_memory) {
   const std::int64_t channels = image.rank() == 3 ? image.shape()[0] : 1;
   if (image.rank() < 2 || image.rank() > 3 || (channels != 1 && channels != 3 && channels != 4)) {
     fail(Fault::value,
@@ -28,178 +31,162 @@ void check_arguments(const Array& image, const SiftOptions& options) {
          image.shape());
   }
   check_ordered("image", image);
-  const auto [height, width] = check_image("image", image);
-  if (options.upscale) check_plane("the upscaled image", {2 * height, 2 * width});
-  check_range("n_layers", options.layers, 1, 32);
-  check_range("contrast_threshold", options.contrast_threshold, 0, 1e9);
-  check_range("edge_threshold", options.edge_threshold, 1, 1e9);
-  check_range("sigma", options.sigma, 0.5, 16);
+  const Size2 size = check_image("image", image);
+  if (std::max(size.height, size.width) > kLongestSide) {
+    fail(Fault::value, "the image is {}x{}, past the limit of {} on a side", size.height,
+         size.width, kLongestSide);
+  }
+  check_mask_covers(options, size);
+  if (options.mask) check_same_device("image", image, "mask", *options.mask);
+  if (max_memory && *max_memory <= 0) {
+    fail(Fault::value, "max_memory must be a positive number of bytes, not {}", *max_memory);
+  }
+  return size;
 }
 
-// Halves the image for as long as a keypoint fits inside the border.
-SiftPyramid plan_pyramid(const Array& image, const SiftOptions& options) {
-  SiftPyramid layout{
-      .octaves = {},
-      .octave_count = 0,
-      .upscale = options.upscale ? 1 : 0,
-      .criteria = {.layers = options.layers,
-                   .sigma = static_cast<float>(options.sigma),
-                   .min_contrast = static_cast<float>(options.contrast_threshold / options.layers),
-                   .edge_ratio = static_cast<float>(options.edge_threshold)},
-  };
-  SiftOctave octave{.offset = 0,
-                    .height = static_cast<int>(image.shape()[-2] << layout.upscale),
-                    .width = static_cast<int>(image.shape()[-1] << layout.upscale)};
-  while (std::min(octave.height, octave.width) >= kSmallestOctave) {
-    layout.octaves[layout.octave_count++] = octave;
-    octave = {.offset = sift_level_offset(octave, options.layers + 3),
-              .height = (octave.height + 1) / 2,
-              .width = (octave.width + 1) / 2};
-  }
-  return layout;
-}
-
-float white_of(DType dtype) {
-  if (is(dtype, kReal)) return 1;
-  const int bits = static_cast<int>(8 * size_of(dtype)) - (is(dtype, kSigned) ? 1 : 0);
-  return static_cast<float>(std::ldexp(1.0, bits) - 1);
-}
-
-class Pyramid {
- public:
-  Pyramid(const SiftPyramid& layout, Device& device)
-      : layout_(layout),
-        levels_({sift_level_offset(layout.octaves[layout.octave_count - 1],
-                                   layout.criteria.layers + 3)},
-                DType::float32, device) {}
-
-  void build(const Array& image, double sigma) {
-    // The unblurred image borrows the second level's place.
-    fill_with_gray(image, level(0, 1));
-    const double given = kInputBlur * (layout_.upscale != 0 ? 2 : 1);
-    const double missing = std::sqrt(std::max(sigma * sigma - given * given, 0.01));
-    blur(level(0, 1), level(0, 0), gaussian_weights(missing));
-
-    // Each level's blur is `growth` times the last one's, in every octave.
-    const int layers = layout_.criteria.layers;
-    const double growth = std::exp2(1.0 / layers);
-    std::vector<std::vector<double>> steps(layers + 2);
-    for (int step = 0; step < layers + 2; ++step) {
-      steps[step] =
-          gaussian_weights(sigma * std::pow(growth, step) * std::sqrt(growth * growth - 1));
-    }
-    for (int octave = 0; octave < layout_.octave_count; ++octave) {
-      if (octave > 0) halve(level(octave - 1, layers), level(octave, 0));
-      for (int step = 0; step < layers + 2; ++step) {
-        blur(level(octave, step), level(octave, step + 1), steps[step]);
-      }
-    }
-  }
-
-  Device& device() const { return levels_.device(); }
-  std::int64_t pixel_count() const { return levels_.size(); }
-  PyramidView view(Call& call) const { return {call.read(levels_), layout_}; }
-
- private:
-  Array level(int octave, int index) const {
-    const SiftOctave& at = layout_.octaves[octave];
-    return levels_.with_layout(
-        Layout::row_major({1, at.height, at.width}, sift_level_offset(at, index)));
-  }
-
-  void fill_with_gray(const Array& image, const Array& gray) const {
-    const bool is_read_directly = image.dtype() == DType::uint8 || image.dtype() == DType::uint16;
-    const Array pixels = dense(image, is_read_directly ? image.dtype() : DType::float32);
-    const SiftInput input{.height = static_cast<int>(image.shape()[-2]),
-                          .width = static_cast<int>(image.shape()[-1]),
-                          .is_color = image.rank() == 3 && image.shape()[0] > 1 ? 1 : 0,
-                          .upscale = layout_.upscale,
-                          .range = white_of(image.dtype())};
-    Call call(device());
-    call.kernels().sift.prepare(call, call.read(pixels), call.write(gray), input);
-  }
-
-  static void blur(const Array& source, const Array& target, std::span<const double> weights) {
-    Call call(source.device());
-    call.kernels().blur.blur(call, call.read(source), call.write(target), weights);
-  }
-
-  static void halve(const Array& source, const Array& target) {
-    overwrite(target,
-              source.with_layout(source.layout().sliced(1, {}, {}, 2).sliced(2, {}, {}, 2)));
-  }
-
-  SiftPyramid layout_;
-  Array levels_;
+// SiftKeypoints in their final order, and a descriptor for each.
+struct Found {
+  Array keypoints, descriptors;
 };
 
-template <class Record>
-Array empty_records(std::int64_t count, Device& device) {
-  return {{count, sizeof(Record) / sizeof(std::int32_t)}, DType::int32, device};
+// Sorts in place.
+Array strongest(const Array& keypoints, const SiftOptions& options) {
+  Call call(keypoints.device());
+  call.kernels().sift.sort(call, call.write(keypoints));
+  return slice(keypoints, 0, 0, options.max_features);
 }
 
-// Returns the oriented keypoints, in no order. Reading their number is the one wait for the device,
-// unless the lists overflow and the search has to run again.
-Array detect(const Pyramid& pyramid) {
-  Device& device = pyramid.device();
-  // Room to spare for a photo; a dense texture makes the lists grow.
-  std::int64_t capacity = 1024 + pyramid.pixel_count() / 256;
-  while (capacity <= kMaxSide) {
-    const Array sites = empty_records<SiftSite>(capacity, device);
-    const Array keypoints = empty_records<SiftKeypoint>(capacity, device);
-    const Array oriented = empty_records<SiftKeypoint>(capacity, device);
-    const Array claims = zeros({divide_up(pyramid.pixel_count(), 32)}, DType::uint32, device);
-    const Array counts = zeros({3}, DType::uint32, device);
+Array tags_of(const Array& keypoints) {
+  constexpr std::int64_t kColumn = offsetof(SiftKeypoint, tag) / sizeof(std::int32_t);
+  return slice(keypoints, 1, kColumn, kColumn + 1);
+}
 
-    Call call(device);
-    const auto list = [&](const Array& records, int position) {
-      return ListView{call.write(records),
-                      call.write(counts.with_layout(Layout::row_major({1}, position)))};
-    };
-    const SiftKernels& kernels = call.kernels().sift;
-    const PyramidView levels = pyramid.view(call);
-    kernels.find_extrema(call, levels, list(sites, 0));
-    kernels.refine(call, levels, list(sites, 0), call.write(claims), list(keypoints, 1));
-    kernels.orient(call, levels, list(keypoints, 1), list(oriented, 2));
+// The features of the tiles so far.
+class Harvest {
+ public:
+  Harvest(const SiftOptions& options, Device& device) : options_(options), device_(device) {}
 
-    std::array<std::uint32_t, 3> found{};
-    to_host(counts, std::as_writable_bytes(std::span(found)));
-    const std::int64_t longest = std::ranges::max(found);
-    if (longest <= capacity)
-      return oriented.with_layout(oriented.layout().sliced(0, 0, found[2], 1));
-    capacity = longest + longest / 2;
+  void add(Found found) {
+    count_ += found.keypoints.shape()[0];
+    if (count_ > kMaxSide) {
+      fail(Fault::value, "the image has more than {} features; set max_features", kMaxSide);
+    }
+    keypoints_.push_back(std::move(found.keypoints));
+    descriptors_.push_back(std::move(found.descriptors));
+    if (options_.max_features && count_ / 2 > *options_.max_features) merge();
   }
-  fail(Fault::value, "the image has too many extrema; raise contrast_threshold");
+
+  Found merged() {
+    if (count_ == 0) {
+      const std::int64_t length = options_.descriptors ? kSiftDescriptorSize : 0;
+      return {empty_records<SiftKeypoint>(0, device_), {{0, length}, DType::uint8, device_}};
+    }
+    if (keypoints_.size() > 1) merge();
+    return {keypoints_.front(), descriptors_.front()};
+  }
+
+ private:
+  void merge() {
+    const Array keypoints = concat(std::exchange(keypoints_, {}), 0);
+    const Array descriptors = concat(std::exchange(descriptors_, {}), 0);
+    std::vector<std::int32_t> rows(count_);
+    std::iota(rows.begin(), rows.end(), 0);
+    overwrite(tags_of(keypoints),
+              from_host(std::as_bytes(std::span(rows)), {count_, 1}, DType::int32, device_));
+    const Array& kept = keypoints_.emplace_back(strongest(keypoints, options_));
+    descriptors_.push_back(gather(descriptors, astype(tags_of(kept), DType::int64), 0));
+    count_ = kept.shape()[0];
+  }
+
+  const SiftOptions& options_;
+  Device& device_;
+  std::vector<Array> keypoints_, descriptors_;
+  std::int64_t count_ = 0;
+};
+
+Harvest run_passes(const Array& image, const SiftOptions& options, const ScaleSpace& space,
+                   std::span<const OctavePass> passes, std::int64_t max_bytes) {
+  Device& device = image.device();
+  Harvest harvest(options, device);
+  Array source = image;
+  for (const OctavePass& pass : passes) {
+    const bool is_last = &pass == &passes.back();
+    const Size2 size = is_last ? Size2{0, 0} : space.octaves[pass.end_octave];
+    const Array next({1, size.height, size.width}, DType::float32, device);
+    const Array levels({pass.pyramid_size}, DType::float32, device);
+    const std::vector<Tile> tiles = tiles_of(space, pass);
+    for (const Tile& tile : tiles) {
+      const Pyramid pyramid(space, options, tile, levels, source);
+      if (!is_last) pyramid.hand_down(next);
+      const Array list = pyramid.detect(max_bytes - pass.held_bytes);
+      if (list.is_empty()) continue;
+      const Array kept = strongest(list, options);
+      // The list is mostly spare room, which the next tile needs.
+      const bool is_final = is_last && &tile == &tiles.back();
+      harvest.add({is_final ? kept : duplicate(kept), pyramid.describe(kept)});
+    }
+    source = next;
+  }
+  return harvest;
 }
 
-Features empty_features(std::int64_t count, Device& device) {
-  return {.xy = {{count, 2}, DType::float32, device},
-          .scale = {{count}, DType::float32, device},
-          .angle = {{count}, DType::float32, device},
-          .response = {{count}, DType::float32, device},
-          .descriptors = {{count, kSiftDescriptorSize}, DType::uint8, device}};
+// Half of what Tercet's own arrays leave, since other programs use the device too.
+std::int64_t usual_max_memory(const Device& device) {
+  const std::int64_t left = device.hardware().total_memory - device.memory_usage().in_use;
+  return std::clamp<std::int64_t>(left / 2, 1, kUsualMaxMemory);
+}
+
+[[noreturn]] void fail_to_fit(const ScaleSpace& space, std::int64_t max_bytes) {
+  std::int64_t enough = max_bytes;
+  while (plan_passes(space, enough).empty()) enough += enough / 16 + 1024;
+  fail(Fault::memory,
+       "max_memory is {} bytes, too few even for tiles of this image with these options; {} would "
+       "do",
+       max_bytes, enough);
+}
+
+// Only a failure tells for sure how much of a device is free, how large its buffers may be, and how
+// dense a texture is. Smaller tiles then give the same features.
+Harvest find_features(const Array& image, const SiftOptions& options, std::int64_t max_bytes) {
+  const ScaleSpace space = scale_space(image, options);
+  if (space.octaves.empty() || options.max_features == 0) return {options, image.device()};
+  std::vector<OctavePass> passes = plan_passes(space, max_bytes);
+  if (passes.empty()) fail_to_fit(space, max_bytes);
+  while (true) {
+    try {
+      return run_passes(image, options, space, passes, max_bytes);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::memory) throw;
+      const std::int64_t tried = std::ranges::max(passes, {}, &OctavePass::peak_bytes).peak_bytes;
+      passes = plan_passes(space, tried / 2);
+      if (passes.empty()) throw;
+    }
+  }
 }
 
 }  // namespace
 
-Features sift(const Array& image, const SiftOptions& options) {
-  check_arguments(image, options);
+Features sift(const Array& image, const SiftOptions& options,
+              std::optional<std::int64_t> max_memory) {
+  const Size2 size = check_arguments(image, options, max_memory);
   Device& device = image.device();
-  const SiftPyramid layout = plan_pyramid(image, options);
-  if (layout.octave_count == 0) return empty_features(0, device);
+  const Found found =
+      find_features(image, options, max_memory.value_or(usual_max_memory(device))).merged();
 
-  Pyramid pyramid(layout, device);
-  pyramid.build(image, options.sigma);
-  const Array keypoints = detect(pyramid);
-  Features features = empty_features(keypoints.shape()[0], device);
-  if (keypoints.is_empty()) return features;
-
+  const std::int64_t count = found.keypoints.shape()[0];
+  Features features{.xy = {{count, 2}, DType::float32, device},
+                    .scale = {{count}, DType::float32, device},
+                    .angle = {{count}, DType::float32, device},
+                    .response = {{count}, DType::float32, device},
+                    .descriptors = found.descriptors,
+                    .image_size = size,
+                    .orientation_applied = false,
+                    .options = options};
+  if (count == 0) return features;
   Call call(device);
-  call.kernels().sift.sort(call, call.write(keypoints));
-  call.kernels().sift.describe(
-      call, pyramid.view(call), call.read(keypoints),
-      {call.write(features.xy), call.write(features.scale), call.write(features.angle),
-       call.write(features.response), call.write(features.descriptors)});
+  call.kernels().sift.locate(call, call.read(found.keypoints), options.upscale ? 1 : 0,
+                             {call.write(features.xy), call.write(features.scale),
+                              call.write(features.angle), call.write(features.response)});
   return features;
 }
 

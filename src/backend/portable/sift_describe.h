@@ -9,7 +9,7 @@
 
 TERCET_NAMESPACE_BEGIN
 
-// The pixels that vote in one keypoint's histogram.
+// The pixels that vote in one keypoint's histogram, measured in its octave's window.
 TERCET_STRUCT(SiftPatch) {
   TERCET_GLOBAL const float* level;
   int width;  // Of the level.
@@ -25,12 +25,16 @@ TERCET_FUNCTION SiftPatch sift_patch(TERCET_GLOBAL const float* levels, SiftOcta
   SiftPatch patch;
   patch.level = levels + sift_level_offset(octave, keypoint.level);
   patch.width = octave.width;
-  patch.y = keypoint.y;
-  patch.x = keypoint.x;
-  patch.top = greatest((int)ceil(patch.y - radius), 1);
-  patch.left = greatest((int)ceil(patch.x - radius), 1);
-  patch.rows = least((int)floor(patch.y + radius), octave.height - 2) - patch.top + 1;
-  patch.columns = least((int)floor(patch.x + radius), octave.width - 2) - patch.left + 1;
+
+  // The window's corner comes off only where that is exact, so it changes no rounding.
+  patch.y = keypoint.y - (float)octave.top;
+  patch.x = keypoint.x - (float)octave.left;
+  patch.top = greatest((int)ceil(keypoint.y - radius) - octave.top, 1);
+  patch.left = greatest((int)ceil(keypoint.x - radius) - octave.left, 1);
+  const int bottom = least((int)floor(keypoint.y + radius) - octave.top, octave.height - 2);
+  const int right = least((int)floor(keypoint.x + radius) - octave.left, octave.width - 2);
+  patch.rows = bottom - patch.top + 1;
+  patch.columns = right - patch.left + 1;
 
   // With pixels in 0..1 and the usual threshold, no gradient reaches this cap. It keeps each bin
   // under 2^28 whatever the image holds, and the sum of their squares within 64 bits.
@@ -137,7 +141,7 @@ TERCET_FUNCTION bool sift_precedes(TERCET_GLOBAL const SiftKeypoint* a,
   return a->angle < b->angle;
 }
 
-// Descriptors: 4 x 4 cells, each three times the keypoint's scale wide and turned by its angle.
+// Descriptors: 4 x 4 cells, which grow with the keypoint's scale and turn with its angle.
 
 TERCET_STRUCT(SiftFrame) {
   SiftPatch patch;
@@ -149,8 +153,8 @@ TERCET_STRUCT(SiftFrame) {
 #define TERCET_SIFT_REACH 2.5f
 
 TERCET_FUNCTION SiftFrame sift_frame(TERCET_GLOBAL const float* levels, SiftOctave octave,
-                                     SiftKeypoint keypoint) {
-  const float cell = 3 * keypoint.sigma;
+                                     SiftKeypoint keypoint, SiftStyle style) {
+  const float cell = style.cell * keypoint.sigma;
   SiftFrame frame;
   sift_sincos(keypoint.angle, &frame.sine, &frame.cosine);
   const float radius = TERCET_SIFT_REACH * cell * (fabs(frame.sine) + fabs(frame.cosine));
@@ -201,12 +205,20 @@ TERCET_FUNCTION int sift_vote_part(SiftVote vote, int part) {
                (part % 2 == 1 ? vote.bin_share : 1 - vote.bin_share));
 }
 
-TERCET_FUNCTION uint64_t sift_square(int element) { return (uint64_t)element * (uint64_t)element; }
+// The square of an element, or of its root.
+TERCET_FUNCTION uint64_t sift_square(int element, bool of_root) {
+  return (uint64_t)element * (uint64_t)(of_root ? 1 : element);
+}
 
-// Elements are clipped at a fifth of the descriptor's length; then it is scaled to a length of 512.
+// Elements are clipped at a fifth of the descriptor's length. Then they, or their roots, are scaled
+// to a length of 512.
 TERCET_FUNCTION int sift_clip_level(uint64_t squares) { return (int)(0.2f * sqrt((float)squares)); }
 TERCET_FUNCTION float sift_byte_scale(uint64_t squares) {
   return squares > 0 ? 512 / sqrt((float)squares) : 0;
+}
+
+TERCET_FUNCTION uint8_t sift_byte(int clipped, float scale, bool of_root) {
+  return round_to_byte((of_root ? sqrt((float)clipped) : (float)clipped) * scale);
 }
 
 // Writes all of one feature but its descriptor, in the input's pixels.
@@ -214,11 +226,9 @@ TERCET_FUNCTION void sift_write_geometry(SiftKeypoint keypoint, int upscale, int
                                          TERCET_GLOBAL float* xy, TERCET_GLOBAL float* scale,
                                          TERCET_GLOBAL float* angle,
                                          TERCET_GLOBAL float* response) {
-  const float spacing = (float)(1 << keypoint.octave) * (upscale ? 0.5f : 1);
-  const float origin = upscale ? -0.25f : 0;
-  xy[2 * index] = keypoint.x * spacing + origin;
-  xy[2 * index + 1] = keypoint.y * spacing + origin;
-  scale[index] = keypoint.sigma * spacing;
+  xy[2 * index] = sift_in_input(keypoint.x, keypoint.octave, upscale);
+  xy[2 * index + 1] = sift_in_input(keypoint.y, keypoint.octave, upscale);
+  scale[index] = keypoint.sigma * sift_spacing(keypoint.octave, upscale);
   angle[index] = keypoint.angle;
   response[index] = keypoint.response;
 }

@@ -111,6 +111,11 @@ TERCET_FUNCTION bool sift_is_searched(SiftSite site, SiftOctave octave, int laye
          site.x < octave.width - kSiftBorder;
 }
 
+TERCET_FUNCTION bool sift_is_near(SiftSite site, SiftSite start) {
+  return greatest(site.y - start.y, start.y - site.y) <= kSiftMaxDrift &&
+         greatest(site.x - start.x, start.x - site.x) <= kSiftMaxDrift;
+}
+
 TERCET_FUNCTION bool sift_is_within(SiftFit fit, float reach) {
   return fabs(fit.x) <= reach && fabs(fit.y) <= reach && fabs(fit.layer) <= reach;
 }
@@ -126,6 +131,7 @@ TERCET_FUNCTION bool sift_is_distinct(SiftFit fit, SiftCriteria criteria) {
 TERCET_FUNCTION bool sift_refine(TERCET_GLOBAL const float* levels, SiftOctave octave,
                                  SiftCriteria criteria, SiftSite* site, SiftKeypoint* keypoint) {
   const int max_steps = 5;
+  const SiftSite start = *site;
   for (int step = 0; step < max_steps; ++step) {
     const SiftFit fit = sift_fit(sift_neighbours(levels, octave, *site));
     if (sift_is_within(fit, 0.5f)) {
@@ -133,19 +139,35 @@ TERCET_FUNCTION bool sift_refine(TERCET_GLOBAL const float* levels, SiftOctave o
       keypoint->response = fabs(fit.value);
       keypoint->octave = site->octave;
       keypoint->level = site->layer;
-      keypoint->y = (float)site->y + fit.y;
-      keypoint->x = (float)site->x + fit.x;
+      keypoint->y = (float)(octave.top + site->y) + fit.y;
+      keypoint->x = (float)(octave.left + site->x) + fit.x;
       keypoint->sigma = criteria.sigma * sift_exp8(doublings * (0.69314718f / 8));
       keypoint->angle = 0;
+      keypoint->tag = 0;
       return sift_is_distinct(fit, criteria);
     }
     if (!sift_is_within(fit, 0x1p24f)) return false;
     site->layer += (int)round(fit.layer);
     site->y += (int)round(fit.y);
     site->x += (int)round(fit.x);
-    if (!sift_is_searched(*site, octave, criteria.layers)) return false;
+    if (!sift_is_searched(*site, octave, criteria.layers) || !sift_is_near(*site, start)) break;
   }
   return false;
+}
+
+// For a refined site. Cores do not overlap, so only one tile keeps it.
+TERCET_FUNCTION bool sift_is_in_core(SiftSite site, SiftOctave octave, SiftBox core) {
+  const int y = (octave.top + site.y) << site.octave, x = (octave.left + site.x) << site.octave;
+  return y >= core.top && y < core.bottom && x >= core.left && x < core.right;
+}
+
+// Reads the pixel that is nearest to the keypoint, which the border keeps inside the image.
+TERCET_FUNCTION bool sift_passes_mask(SiftKeypoint keypoint, int upscale,
+                                      TERCET_GLOBAL const uint8_t* mask, int width) {
+  if (width == 0) return true;
+  const int y = (int)round(sift_in_input(keypoint.y, keypoint.octave, upscale));
+  const int x = (int)round(sift_in_input(keypoint.x, keypoint.octave, upscale));
+  return mask[y * width + x] != 0;
 }
 
 TERCET_NAMESPACE_END

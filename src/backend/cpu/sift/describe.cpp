@@ -162,7 +162,7 @@ class DescriptorHistogram {
     count_votes();
   }
 
-  void write(std::uint8_t* descriptor) const {
+  void write(bool is_root, std::uint8_t* descriptor) const {
     std::array<int, kSiftDescriptorSize> elements{};
     for (int cell = 0; cell < 16; ++cell) {
       for (int part = 0; part < kParts; ++part) {
@@ -173,16 +173,17 @@ class DescriptorHistogram {
         }
       }
     }
-    const auto squares = [&elements] {
+    const auto squares = [&elements](bool of_roots) {
       std::uint64_t sum = 0;
-      for (const int element : elements) sum += sift_square(element);
+      for (const int element : elements) sum += sift_square(element, of_roots);
       return sum;
     };
-    const int clip = sift_clip_level(squares());
+    const int clip = sift_clip_level(squares(false));
     for (int& element : elements) element = std::min(element, clip);
-    const Floats scale = splat(sift_byte_scale(squares()));
+    const Floats scale = splat(sift_byte_scale(squares(is_root)));
     for (int at = 0; at < kSiftDescriptorSize; at += kWide) {
-      store_real(hn::ConvertTo(Tag<float>(), load(&elements[at])) * scale, descriptor + at);
+      const Floats clipped = hn::ConvertTo(Tag<float>(), load(&elements[at]));
+      store_real((is_root ? hn::Sqrt(clipped) : clipped) * scale, descriptor + at);
     }
   }
 
@@ -275,20 +276,17 @@ void orient_keypoints(const PyramidView& pyramid, const ListView& keypoints,
   });
 }
 
-void describe_keypoints(const PyramidView& pyramid, const View& keypoints,
-                        const FeatureViews& features) {
+void describe_keypoints(const PyramidView& pyramid, const View& keypoints, SiftStyle style,
+                        const View& descriptors) {
   const std::span<const SiftKeypoint> found(keypoints.data<SiftKeypoint>(), keypoints.shape[0]);
   const std::vector<int> order = by_place(found);
   parallel_for(std::ssize(order), 64 << 10, [&](auto begin, auto end) {
     for (const std::int64_t index : std::span(order).subspan(begin, end - begin)) {
       const SiftKeypoint& keypoint = found[index];
       const SiftFrame frame = sift_frame(pyramid.levels.data<float>(),
-                                         pyramid.layout.octaves[keypoint.octave], keypoint);
-      DescriptorHistogram(frame).write(features.descriptors.data<std::uint8_t>() +
-                                       index * kSiftDescriptorSize);
-      sift_write_geometry(keypoint, pyramid.layout.upscale, index, features.xy.data<float>(),
-                          features.scale.data<float>(), features.angle.data<float>(),
-                          features.response.data<float>());
+                                         pyramid.layout.octaves[keypoint.octave], keypoint, style);
+      DescriptorHistogram(frame).write(
+          style.is_root != 0, descriptors.data<std::uint8_t>() + index * kSiftDescriptorSize);
     }
   });
 }

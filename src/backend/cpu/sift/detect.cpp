@@ -123,7 +123,7 @@ void prepare_gray(const View& image, const View& gray, const SiftInput& input) {
 
 void find_sites(const PyramidView& pyramid, const ListView& sites) {
   const List<SiftSite> list(sites);
-  for (int index = 0; index < pyramid.layout.octave_count; ++index) {
+  for (int index = pyramid.layout.first_octave; index < pyramid.layout.end_octave; ++index) {
     const SiftOctave octave = pyramid.layout.octaves[index];
     const std::int64_t row_cost = std::int64_t{octave.width} * 8 * pyramid.layout.criteria.layers;
     parallel_for(octave.height - 2 * kSiftBorder, row_cost, [&](auto begin, auto end) {
@@ -139,12 +139,15 @@ void refine_sites(const PyramidView& pyramid, const ListView& sites, const View&
                   const ListView& keypoints) {
   const std::span<const SiftSite> found = List<SiftSite>(sites).stored();
   const List<SiftKeypoint> list(keypoints);
+  const SiftPyramid& layout = pyramid.layout;
+  const auto* mask = pyramid.mask.data<std::uint8_t>();
   parallel_for(std::ssize(found), 2048, [&](auto begin, auto end) {
     for (SiftSite site : found.subspan(begin, end - begin)) {
-      const SiftOctave octave = pyramid.layout.octaves[site.octave];
+      const SiftOctave octave = layout.octaves[site.octave];
       SiftKeypoint keypoint;
-      if (!sift_refine(pyramid.levels.data<float>(), octave, pyramid.layout.criteria, &site,
-                       &keypoint)) {
+      if (!sift_refine(pyramid.levels.data<float>(), octave, layout.criteria, &site, &keypoint) ||
+          !sift_is_in_core(site, octave, layout.core) ||
+          !sift_passes_mask(keypoint, layout.upscale, mask, layout.mask_width)) {
         continue;
       }
       const std::int64_t pixel = sift_site_offset(octave, site);

@@ -40,8 +40,19 @@ struct Sift final : SiftKernels {
   }
 
   void describe(Launch& /*launch*/, const PyramidView& pyramid, const View& keypoints,
-                const FeatureViews& features) const override {
-    describe_keypoints(pyramid, keypoints, features);
+                SiftStyle style, const View& descriptors) const override {
+    describe_keypoints(pyramid, keypoints, style, descriptors);
+  }
+
+  void locate(Launch& /*launch*/, const View& keypoints, int upscale,
+              const GeometryViews& geometry) const override {
+    parallel_for(keypoints.shape[0], 16, [&](auto begin, auto end) {
+      for (std::int64_t index = begin; index < end; ++index) {
+        sift_write_geometry(keypoints.data<SiftKeypoint>()[index], upscale, index,
+                            geometry.xy.data<float>(), geometry.scale.data<float>(),
+                            geometry.angle.data<float>(), geometry.response.data<float>());
+      }
+    });
   }
 };
 

@@ -44,8 +44,8 @@ void refine_sites(const PyramidView& pyramid, const ListView& sites, const View&
                   const ListView& keypoints);
 void orient_keypoints(const PyramidView& pyramid, const ListView& keypoints,
                       const ListView& oriented);
-void describe_keypoints(const PyramidView& pyramid, const View& keypoints,
-                        const FeatureViews& features);
+void describe_keypoints(const PyramidView& pyramid, const View& keypoints, SiftStyle style,
+                        const View& descriptors);
 
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -67,16 +67,12 @@ __global__ void __launch_bounds__(kTeamThreads)
   }
 }
 
-struct Outputs {
-  float *xy, *scale, *angle, *response;
-  std::uint8_t* descriptors;
-};
-
 constexpr int kElementsInLane = kSiftDescriptorSize / kWarp;
 
-__device__ std::uint64_t warp_sum_of_squares(const int (&elements)[kElementsInLane]) {
+__device__ std::uint64_t warp_sum_of_squares(const int (&elements)[kElementsInLane],
+                                             bool of_roots) {
   std::uint64_t sum = 0;
-  for (const int element : elements) sum += sift_square(element);
+  for (const int element : elements) sum += sift_square(element, of_roots);
   for (int distance = kWarp / 2; distance > 0; distance /= 2) {
     sum += __shfl_xor_sync(~0U, sum, distance);
   }
@@ -86,7 +82,7 @@ __device__ std::uint64_t warp_sum_of_squares(const int (&elements)[kElementsInLa
 __global__ void __launch_bounds__(kTeamThreads)
     describe_keypoints(const float* __restrict__ levels, const __grid_constant__ SiftPyramid layout,
                        const SiftKeypoint* __restrict__ keypoints, std::int64_t count,
-                       Outputs out) {
+                       SiftStyle style, std::uint8_t* __restrict__ descriptors) {
   __shared__ int histograms[kWarpsInBlock][kSiftDescriptorSize * kHistogramCopies];
   int* histogram = histograms[threadIdx.x / kWarp];
   const int lane = threadIdx.x % kWarp;
@@ -96,7 +92,7 @@ __global__ void __launch_bounds__(kTeamThreads)
     for (int i = lane; i < kSiftDescriptorSize * kHistogramCopies; i += kWarp) histogram[i] = 0;
     __syncwarp();
     const SiftKeypoint keypoint = keypoints[index];
-    const SiftFrame frame = sift_frame(levels, layout.octaves[keypoint.octave], keypoint);
+    const SiftFrame frame = sift_frame(levels, layout.octaves[keypoint.octave], keypoint, style);
     for (PatchWalk at = patch_walk(frame.patch, lane, kWarp); is_walking(at, frame.patch);
          at = walk_on(at, frame.patch)) {
       SiftVote vote;
@@ -116,19 +112,23 @@ __global__ void __launch_bounds__(kTeamThreads)
     for (int i = 0; i < kElementsInLane; ++i) {
       elements[i] = sum_of_copies(histogram + (i * kWarp + lane) * kHistogramCopies);
     }
-    const int clip = sift_clip_level(warp_sum_of_squares(elements));
+    const int clip = sift_clip_level(warp_sum_of_squares(elements, false));
     for (int& element : elements) element = least(element, clip);
-    const float scale = sift_byte_scale(warp_sum_of_squares(elements));
+    const float scale = sift_byte_scale(warp_sum_of_squares(elements, style.is_root));
 #pragma unroll
     for (int i = 0; i < kElementsInLane; ++i) {
-      out.descriptors[index * kSiftDescriptorSize + i * kWarp + lane] =
-          round_to_byte(elements[i] * scale);
-    }
-    if (lane == 0) {
-      sift_write_geometry(keypoint, layout.upscale, index, out.xy, out.scale, out.angle,
-                          out.response);
+      descriptors[index * kSiftDescriptorSize + i * kWarp + lane] =
+          sift_byte(elements[i], scale, style.is_root);
     }
     __syncwarp();
+  }
+}
+
+__global__ void __launch_bounds__(kThreads)
+    locate_keypoints(const SiftKeypoint* __restrict__ keypoints, std::int64_t count, int upscale,
+                     float* xy, float* scale, float* angle, float* response) {
+  for (std::int64_t index = thread_number(); index < count; index += thread_total()) {
+    sift_write_geometry(keypoints[index], upscale, index, xy, scale, angle, response);
   }
 }
 
@@ -151,12 +151,19 @@ void Sift::sort(Launch& launch, const View& keypoints) const {
 }
 
 void Sift::describe(Launch& launch, const PyramidView& pyramid, const View& keypoints,
-                    const FeatureViews& features) const {
+                    SiftStyle style, const View& descriptors) const {
   const std::int64_t count = keypoints.shape[0];
   run(launch, {divide_up(count, kWarpsInBlock), kTeamThreads}, describe_keypoints,
-      pyramid.levels.data<float>(), pyramid.layout, keypoints.data<SiftKeypoint>(), count,
-      Outputs{features.xy.data<float>(), features.scale.data<float>(), features.angle.data<float>(),
-              features.response.data<float>(), features.descriptors.data<std::uint8_t>()});
+      pyramid.levels.data<float>(), pyramid.layout, keypoints.data<SiftKeypoint>(), count, style,
+      descriptors.data<std::uint8_t>());
+}
+
+void Sift::locate(Launch& launch, const View& keypoints, int upscale,
+                  const GeometryViews& geometry) const {
+  const std::int64_t count = keypoints.shape[0];
+  run(launch, grid_for(count), locate_keypoints, keypoints.data<SiftKeypoint>(), count, upscale,
+      geometry.xy.data<float>(), geometry.scale.data<float>(), geometry.angle.data<float>(),
+      geometry.response.data<float>());
 }
 
 }  // namespace tercet::impl::cuda

@@ -92,12 +92,17 @@ constexpr int kRefineThreads = 64;
 
 __global__ void __launch_bounds__(kRefineThreads)
     refine_sites(const float* __restrict__ levels, const __grid_constant__ SiftPyramid layout,
-                 List<SiftSite> sites, unsigned* claims, List<SiftKeypoint> keypoints) {
+                 const std::uint8_t* __restrict__ mask, List<SiftSite> sites, unsigned* claims,
+                 List<SiftKeypoint> keypoints) {
   for (std::int64_t index = thread_number(); index < sites.stored(); index += thread_total()) {
     SiftSite site = sites.records[index];
     const SiftOctave octave = layout.octaves[site.octave];
     SiftKeypoint keypoint;
-    if (!sift_refine(levels, octave, layout.criteria, &site, &keypoint)) continue;
+    if (!sift_refine(levels, octave, layout.criteria, &site, &keypoint) ||
+        !sift_is_in_core(site, octave, layout.core) ||
+        !sift_passes_mask(keypoint, layout.upscale, mask, layout.mask_width)) {
+      continue;
+    }
     const std::int64_t pixel = sift_site_offset(octave, site);
     const unsigned bit = 1U << (pixel % 32);
     if ((atomicOr(claims + pixel / 32, bit) & bit) == 0) keypoints.append(keypoint);
@@ -116,7 +121,7 @@ void Sift::prepare(Launch& launch, const View& image, const View& gray,
 
 void Sift::find_extrema(Launch& launch, const PyramidView& pyramid, const ListView& sites) const {
   const SiftPyramid& layout = pyramid.layout;
-  for (int index = 0; index < layout.octave_count; ++index) {
+  for (int index = layout.first_octave; index < layout.end_octave; ++index) {
     run(launch, {search_tile_count(layout.octaves[index])}, search_tiles,
         pyramid.levels.data<float>(), layout.octaves[index], index, layout.criteria,
         List<SiftSite>(sites));
@@ -127,7 +132,8 @@ void Sift::refine(Launch& launch, const PyramidView& pyramid, const ListView& si
                   const View& claims, const ListView& keypoints) const {
   const std::int64_t blocks = std::min(divide_up(sites.capacity(), kRefineThreads), kEnoughBlocks);
   run(launch, {blocks, kRefineThreads}, refine_sites, pyramid.levels.data<float>(), pyramid.layout,
-      List<SiftSite>(sites), claims.data<unsigned>(), List<SiftKeypoint>(keypoints));
+      pyramid.mask.data<std::uint8_t>(), List<SiftSite>(sites), claims.data<unsigned>(),
+      List<SiftKeypoint>(keypoints));
 }
 
 const SiftKernels& sift_kernels() { return instance<Sift>(); }

@@ -20,8 +20,10 @@ struct Sift final : SiftKernels {
   void orient(Launch& launch, const PyramidView& pyramid, const ListView& keypoints,
               const ListView& oriented) const override;
   void sort(Launch& launch, const View& keypoints) const override;
-  void describe(Launch& launch, const PyramidView& pyramid, const View& keypoints,
-                const FeatureViews& features) const override;
+  void describe(Launch& launch, const PyramidView& pyramid, const View& keypoints, SiftStyle style,
+                const View& descriptors) const override;
+  void locate(Launch& launch, const View& keypoints, int upscale,
+              const GeometryViews& geometry) const override;
 };
 
 template <class Record>

@@ -53,12 +53,13 @@ KERNEL merge_runs(RECORDS(source), RECORDS(target), long count, long run) {
 
 enum { kPartialSums = 16 };
 
-// Of the elements, each clipped. The elements must be in place; all items get the sum.
-TERCET_FUNCTION ulong sum_of_squares(local const int* elements, int clip, local ulong* partials) {
+// Of the clipped elements, or their roots. The elements must be in place; all items get the sum.
+TERCET_FUNCTION ulong sum_of_squares(local const int* elements, int clip, bool of_roots,
+                                     local ulong* partials) {
   FOR_EACH_IN_GROUP(first, kPartialSums) {
     ulong partial = 0;
     for (int i = first; i < kSiftDescriptorSize; i += kPartialSums) {
-      partial += sift_square(least(elements[i], clip));
+      partial += sift_square(least(elements[i], clip), of_roots);
     }
     partials[first] = partial;
   }
@@ -70,9 +71,8 @@ TERCET_FUNCTION ulong sum_of_squares(local const int* elements, int clip, local 
 }
 
 KERNEL describe_keypoints(IN(float, levels), SiftPyramid layout, RECORDS(keypoints), long count,
-                          OUT(float, xy), OUT(float, scale), OUT(float, angle),
-                          OUT(float, response), OUT(uchar, descriptors)) {
-  SEEK(levels), SEEK(xy), SEEK(scale), SEEK(angle), SEEK(response), SEEK(descriptors);
+                          SiftStyle style, OUT(uchar, descriptors)) {
+  SEEK(levels), SEEK(descriptors);
   local int copies[kSiftDescriptorSize * kHistogramCopies];
   local int elements[kSiftDescriptorSize];
   local ulong partials[kPartialSums];
@@ -82,7 +82,8 @@ KERNEL describe_keypoints(IN(float, levels), SiftPyramid layout, RECORDS(keypoin
     FOR_EACH_IN_GROUP(i, kSiftDescriptorSize * kHistogramCopies) copies[i] = 0;
     SYNC();
     const SiftKeypoint keypoint = RECORDS_OF(SiftKeypoint, keypoints)[index];
-    const SiftFrame frame = sift_frame(levels, octave_at(&layout, keypoint.octave), keypoint);
+    const SiftFrame frame =
+        sift_frame(levels, octave_at(&layout, keypoint.octave), keypoint, style);
     for (PatchWalk at = patch_walk(frame.patch, item, GROUP); is_walking(at, frame.patch);
          at = walk_on(at, frame.patch)) {
       SiftVote vote;
@@ -100,12 +101,20 @@ KERNEL describe_keypoints(IN(float, levels), SiftPyramid layout, RECORDS(keypoin
     elements[i] = sum_of_copies(copies + i * kHistogramCopies);
     SYNC();
 
-    const int clip = sift_clip_level(sum_of_squares(elements, INT_MAX, partials));
-    const float byte_scale = sift_byte_scale(sum_of_squares(elements, clip, partials));
+    const int clip = sift_clip_level(sum_of_squares(elements, INT_MAX, false, partials));
+    const float scale = sift_byte_scale(sum_of_squares(elements, clip, style.is_root, partials));
     FOR_EACH_IN_GROUP(i, kSiftDescriptorSize) {
       descriptors[index * kSiftDescriptorSize + i] =
-          round_to_byte(least(elements[i], clip) * byte_scale);
+          sift_byte(least(elements[i], clip), scale, style.is_root);
     }
-    if (item == 0) sift_write_geometry(keypoint, layout.upscale, index, xy, scale, angle, response);
+  }
+}
+
+KERNEL locate_keypoints(RECORDS(keypoints), long count, int upscale, OUT(float, xy),
+                        OUT(float, scale), OUT(float, angle), OUT(float, response)) {
+  SEEK(xy), SEEK(scale), SEEK(angle), SEEK(response);
+  FOR_EACH_ITEM(index, count) {
+    sift_write_geometry(RECORDS_OF(SiftKeypoint, keypoints)[index], upscale, index, xy, scale,
+                        angle, response);
   }
 }

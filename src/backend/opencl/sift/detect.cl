@@ -86,14 +86,18 @@ KERNEL search_tiles(IN(float, levels), SiftOctave octave, int octave_index, Sift
   }
 }
 
-KERNEL refine_sites(IN(float, levels), SiftPyramid layout, LIST(sites), OUT(uint, claims),
-                    LIST(keypoints)) {
-  SEEK(levels), SEEK(claims);
+KERNEL refine_sites(IN(float, levels), SiftPyramid layout, IN(uchar, mask), LIST(sites),
+                    OUT(uint, claims), LIST(keypoints)) {
+  SEEK(levels), SEEK(mask), SEEK(claims);
   FOR_EACH_ITEM(index, STORED(sites)) {
     SiftSite site = RECORDS_OF(SiftSite, sites)[index];
     const SiftOctave octave = octave_at(&layout, site.octave);
     SiftKeypoint keypoint;
-    if (!sift_refine(levels, octave, layout.criteria, &site, &keypoint)) continue;
+    if (!sift_refine(levels, octave, layout.criteria, &site, &keypoint) ||
+        !sift_is_in_core(site, octave, layout.core) ||
+        !sift_passes_mask(keypoint, layout.upscale, mask, layout.mask_width)) {
+      continue;
+    }
     const long pixel = sift_site_offset(octave, site);
     const uint bit = 1U << (pixel % 32);
     if ((atomic_or(claims + pixel / 32, bit) & bit) == 0) APPEND(SiftKeypoint, keypoints, keypoint);

@@ -31,7 +31,7 @@ struct Sift final : SiftKernels {
   void find_extrema(Launch& launch, const PyramidView& pyramid,
                     const ListView& sites) const override {
     const SiftPyramid& layout = pyramid.layout;
-    for (int index = 0; index < layout.octave_count; ++index) {
+    for (int index = layout.first_octave; index < layout.end_octave; ++index) {
       run(launch, detect_program(), "search_tiles",
           Groups{search_tile_count(layout.octaves[index])}, pyramid.levels, layout.octaves[index],
           index, layout.criteria, sites.records, sites.count, sites.capacity());
@@ -41,8 +41,8 @@ struct Sift final : SiftKernels {
   void refine(Launch& launch, const PyramidView& pyramid, const ListView& sites, const View& claims,
               const ListView& keypoints) const override {
     run(launch, detect_program(), "refine_sites", Items{sites.capacity()}, pyramid.levels,
-        pyramid.layout, sites.records, sites.count, sites.capacity(), claims, keypoints.records,
-        keypoints.count, keypoints.capacity());
+        pyramid.layout, pyramid.mask, sites.records, sites.count, sites.capacity(), claims,
+        keypoints.records, keypoints.count, keypoints.capacity());
   }
 
   void orient(Launch& launch, const PyramidView& pyramid, const ListView& keypoints,
@@ -60,12 +60,18 @@ struct Sift final : SiftKernels {
     });
   }
 
-  void describe(Launch& launch, const PyramidView& pyramid, const View& keypoints,
-                const FeatureViews& features) const override {
+  void describe(Launch& launch, const PyramidView& pyramid, const View& keypoints, SiftStyle style,
+                const View& descriptors) const override {
     const std::int64_t count = keypoints.shape[0];
     run(launch, describe_program(), "describe_keypoints", Groups{count}, pyramid.levels,
-        pyramid.layout, keypoints, count, features.xy, features.scale, features.angle,
-        features.response, features.descriptors);
+        pyramid.layout, keypoints, count, style, descriptors);
+  }
+
+  void locate(Launch& launch, const View& keypoints, int upscale,
+              const GeometryViews& geometry) const override {
+    const std::int64_t count = keypoints.shape[0];
+    run(launch, describe_program(), "locate_keypoints", Items{count}, keypoints, count, upscale,
+        geometry.xy, geometry.scale, geometry.angle, geometry.response);
   }
 };
 
