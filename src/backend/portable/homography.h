@@ -1,0 +1,131 @@
+// A candidate for a homography, and how well it fits a pair of points.
+//
+// All is float32, without fused operations, and scores are integers, so every device takes the same
+// decisions. A model carries its own normalisation, taken from its four points. Unlike one for all
+// points, no outlier can spoil it, however far away.
+#pragma once
+
+#include "backend/portable/prelude.h"
+
+TERCET_NAMESPACE_BEGIN
+
+enum { kUnknowns = 8 };
+
+// What a perfect fit adds to a score.
+enum { kFullGain = 1024 };
+
+// A GPU's thread scores one model on this many pairs.
+enum { kScoredPairs = 128 };
+
+TERCET_STRUCT(PointPair) { float ax, ay, bx, by; };
+
+// A normalised coordinate is (c - origin) * scale.
+TERCET_STRUCT(Frame) { float x, y, scale; };
+
+// All zero stands for no model.
+TERCET_STRUCT(Model) {
+  Frame a, b;
+  float h[kUnknowns];  // Between normalised points, in row-major order. The ninth element is 1.
+  float strictness;    // One over the square of the normalised threshold.
+  int score;
+  int support;  // The number of inliers.
+  int draws;    // The samples that were tried for it.
+};
+
+TERCET_STRUCT(Proposal) {
+  uint64_t seed;
+  int first;  // The number of the first model, among all of one search.
+  float threshold;
+};
+
+// A model at work on one pair, in normalised coordinates.
+TERCET_STRUCT(Transfer) {
+  float x, y;       // The point of a, over the homogeneous coordinate of its image.
+  float inverse_w;  // One over that coordinate.
+  float u, v;       // Its image.
+  float du, dv;     // From there to the point of b.
+  float error;      // The square of that distance, in thresholds.
+};
+
+TERCET_FUNCTION bool is_model(const Model* model) { return model->a.scale > 0; }
+
+// It does not read the score or the support, to which other threads may be adding.
+TERCET_FUNCTION Model without_score(TERCET_GLOBAL const Model* from) {
+  Model model = {from->a, from->b, {0}, from->strictness, 0, 0, from->draws};
+  TERCET_UNROLL
+  for (int at = 0; at < kUnknowns; ++at) model.h[at] = from->h[at];
+  return model;
+}
+
+TERCET_FUNCTION PointPair pair_at(TERCET_GLOBAL const float* pairs, int64_t count, int64_t at) {
+  const PointPair pair = {pairs[at], pairs[count + at], pairs[2 * count + at],
+                          pairs[3 * count + at]};
+  return pair;
+}
+
+TERCET_FUNCTION PointPair pair_of_points(TERCET_GLOBAL const float* a, TERCET_GLOBAL const float* b,
+                                         int64_t row) {
+  const PointPair pair = {a[2 * row], a[2 * row + 1], b[2 * row], b[2 * row + 1]};
+  return pair;
+}
+
+TERCET_FUNCTION PointPair normalised(const Model* model, PointPair pair) {
+  const Frame a = model->a, b = model->b;
+  const PointPair moved = {(pair.ax - a.x) * a.scale, (pair.ay - a.y) * a.scale,
+                           (pair.bx - b.x) * b.scale, (pair.by - b.y) * b.scale};
+  return moved;
+}
+
+// A point past the horizon has an infinite error, and one that is not finite may have NaN.
+TERCET_FUNCTION Transfer transfer(const Model* model, PointPair pair) {
+  const PointPair p = normalised(model, pair);
+  const float* h = model->h;
+  Transfer t;
+  t.inverse_w = 1 / (h[6] * p.ax + h[7] * p.ay + 1);
+  t.x = p.ax * t.inverse_w;
+  t.y = p.ay * t.inverse_w;
+  t.u = h[0] * t.x + h[1] * t.y + h[2] * t.inverse_w;
+  t.v = h[3] * t.x + h[4] * t.y + h[5] * t.inverse_w;
+  t.du = p.bx - t.u;
+  t.dv = p.by - t.v;
+  const float error = (t.du * t.du + t.dv * t.dv) * model->strictness;
+  t.error = t.inverse_w > 0 ? error : INFINITY;
+  return t;
+}
+
+TERCET_FUNCTION bool flag_of_pair(const Model* model, PointPair pair) {
+  if (is_model(model)) return transfer(model, pair).error < 1;
+  return is_finite(pair.ax) && is_finite(pair.ay) && is_finite(pair.bx) && is_finite(pair.by);
+}
+
+TERCET_STRUCT(Tally) { int score, support; };
+
+// An inlier gains the more, the closer it fits: MSAC's truncated square.
+TERCET_FUNCTION Tally tally_pairs(const Model* model, TERCET_GLOBAL const float* pairs, int count,
+                                  int begin, int end) {
+  Tally tally = {0, 0};
+  if (!is_model(model)) return tally;
+  for (int at = begin; at < end; ++at) {
+    const float slack = 1 - transfer(model, pair_at(pairs, count, at)).error;
+    tally.score += (int)((slack > 0 ? slack : 0) * (int)kFullGain);
+    tally.support += slack > 0 ? 1 : 0;
+  }
+  return tally;
+}
+
+// The first of the best among every `leaders`th model, with the draws of them all.
+TERCET_FUNCTION Model pick_leader(TERCET_GLOBAL const Model* models, int count, int leaders,
+                                  int leader) {
+  int best = leader, best_score = 0, draws = 0;
+  for (int at = leader; at < count; at += leaders) {
+    const int score = models[at].score;
+    best = score > best_score ? at : best;
+    best_score = greatest(score, best_score);
+    draws += models[at].draws;
+  }
+  Model picked = models[best];
+  picked.draws = draws;
+  return picked;
+}
+
+TERCET_NAMESPACE_END
