@@ -4,6 +4,24 @@
 
 namespace tercet::impl {
 
+// How boxes map to pixels. Pooling has only a scale.
+struct RoiOptions {
+  double spatial_scale;
+  std::int64_t sampling_ratio = 0;
+  bool is_aligned = false;
+};
+
+// The arrays of a backward pass. All but argmax have one dtype, float32 or float64.
+struct RoiGradients {
+  View grad;    // [K, C, rows, columns], with at most kMaxRoiPieces pieces.
+  View boxes;   // [K, 5]
+  View argmax;  // int32, like grad, and of any values. Only pooling reads it.
+  View result;  // [N, C, H, W]
+};
+
+// A piece is a box, or one part of at most 8 x 8 of its bins.
+inline constexpr std::int64_t kMaxRoiPieces = std::int64_t{1} << 29;
+
 struct RoiKernels : Interface {
   virtual ~RoiKernels() = default;
 
@@ -11,6 +29,10 @@ struct RoiKernels : Interface {
   // unless the features are float64 too. The outputs are [K, C, rows, columns].
   virtual void roi_pool(Launch& launch, const View& features, const View& boxes, const View& values,
                         const View& argmax, double spatial_scale) const = 0;
+
+  // The forward pass had boxes of `box_dtype`, and its bins depend on that.
+  virtual void roi_pool_backward(Launch& launch, const RoiGradients& arrays, double spatial_scale,
+                                 DType box_dtype) const = 0;
 };
 
 }  // namespace tercet::impl

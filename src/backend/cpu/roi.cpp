@@ -8,6 +8,7 @@
 #include "backend/common/roi.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/order-inl.hpp"
+#include "backend/cpu/roi_backward-inl.hpp"
 #include "backend/roi.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -99,6 +100,11 @@ struct Roi final : RoiKernels {
         });
       }
     });
+  }
+
+  void roi_pool_backward(Launch& /*launch*/, const RoiGradients& arrays, double spatial_scale,
+                         DType box_dtype) const override {
+    scatter_pooled(arrays, spatial_scale, box_dtype);
   }
 };
 

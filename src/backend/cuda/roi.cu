@@ -3,6 +3,7 @@
 #include "backend/common/roi.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/roi_backward.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/roi_plan.h"
 #include "backend/roi.hpp"
@@ -113,6 +114,11 @@ struct Roi final : RoiKernels {
     visit_dtype<kOrdered>(features.dtype, [&]<class T>() {
       pool_with<T, float>(launch, features, boxes, values, argmax, spatial_scale);
     });
+  }
+
+  void roi_pool_backward(Launch& launch, const RoiGradients& arrays, double spatial_scale,
+                         DType box_dtype) const override {
+    gather_roi_gradients(launch, arrays, {spatial_scale}, box_dtype, true);
   }
 };
 

@@ -1,8 +1,48 @@
+// A block takes a tile of one box's bins and channels; see backend/portable/roi_align_group.h.
+#include "backend/common/roi.hpp"
+#include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/roi_backward.cuh"
+#include "backend/cuda/runtime.cuh"
+#include "backend/portable/roi_align_group.h"
 #include "backend/roi_align.hpp"
 
 namespace tercet::impl::cuda {
+namespace {
 
-const RoiAlignKernels& roi_align_kernels() { return instance<RoiAlignKernels>(); }
+template <class T, int pack>
+__global__ void __launch_bounds__(kThreads, sizeof(T) <= 4 ? 4 : 2)
+    align_boxes(const T* __restrict__ features, const RealFor<T>* __restrict__ boxes,
+                T* __restrict__ values, RoiRule<RealFor<T>> rule, RoiAlignPlan plan) {
+  using Group = RoiAlignGroup<T, pack, kThreads>;
+  __shared__ typename Group::Shared shared;
+  for (std::int64_t task = blockIdx.x; task < plan.task_count; task += gridDim.x) {
+    Group::align_tile(features, boxes, values, rule, plan, task, &shared);
+  }
+}
+
+struct RoiAlign final : RoiAlignKernels {
+  void roi_align(Launch& launch, const View& features, bool is_planar, const View& boxes,
+                 const View& values, const RoiOptions& options) const override {
+    visit_pixel(features.dtype, [&]<class T>() {
+      using Real = RealFor<T>;
+      constexpr int kPack = sizeof(T) <= 4 ? 4 : 1;
+      const bool is_packed = !is_planar && has_packed_rows(features, kPack);
+      const RoiAlignPlan plan = plan_roi_align(roi_shape(features, values), boxes.shape[0],
+                                               is_planar, is_packed ? kPack : 1, sizeof(Real));
+      run(launch, {plan.task_count}, is_packed ? align_boxes<T, kPack> : align_boxes<T, 1>,
+          features.data<T>(), boxes.data<Real>(), values.data<T>(), roi_rule<Real>(options), plan);
+    });
+  }
+
+  void roi_align_backward(Launch& launch, const RoiGradients& arrays,
+                          const RoiOptions& options) const override {
+    gather_roi_gradients(launch, arrays, options, arrays.boxes.dtype, false);
+  }
+};
+
+}  // namespace
+
+const RoiAlignKernels& roi_align_kernels() { return instance<RoiAlign>(); }
 
 }  // namespace tercet::impl::cuda

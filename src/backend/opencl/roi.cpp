@@ -1,6 +1,7 @@
 #include "backend/roi.hpp"
 #include "backend/common/roi.hpp"
 #include "backend/opencl/kernels.hpp"
+#include "backend/opencl/roi_backward.hpp"
 #include "backend/opencl/run.hpp"
 #include "backend/portable/roi_plan.h"
 
@@ -26,6 +27,11 @@ struct Roi final : RoiKernels {
     } else {
       run_with("float", static_cast<float>(spatial_scale));
     }
+  }
+
+  void roi_pool_backward(Launch& launch, const RoiGradients& arrays, double spatial_scale,
+                         DType box_dtype) const override {
+    gather_roi_gradients(launch, arrays, {spatial_scale}, box_dtype, true);
   }
 };
 

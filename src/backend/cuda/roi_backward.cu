@@ -1,0 +1,82 @@
+// Tiles of pixels gather from the boxes that touch them; see backend/portable/roi_backward_plan.h.
+#include "backend/cuda/roi_backward.cuh"
+
+#include "backend/common/roi_backward.hpp"
+#include "backend/cuda/runtime.cuh"
+#include "backend/portable/roi_backward_group.h"
+
+namespace tercet::impl::cuda {
+namespace {
+
+template <class Group, class Real>
+__global__ void __launch_bounds__(kThreads)
+    mark_all_tiles(typename Group::Arrays arrays, RoiRule<Real> rule, RoiGatherPlan plan) {
+  const std::int64_t items = std::int64_t{plan.pieces} * kPieceTeam;
+  for (std::int64_t item = thread_number(); item < items; item += thread_total()) {
+    Group::mark_tiles(arrays, rule, plan, item);
+  }
+}
+
+template <class Group>
+__global__ void __launch_bounds__(kThreads)
+    cut_tiles(typename Group::Arrays arrays, RoiGatherPlan plan) {
+  for (std::int64_t tile = thread_number(); tile < plan.tiles; tile += thread_total()) {
+    Group::cut_tile(arrays, plan, tile);
+  }
+}
+
+template <class Group, class Real>
+__global__ void __launch_bounds__(kThreads, sizeof(Real) == 4 ? 3 : 2)
+    gather_tiles(typename Group::Arrays arrays, RoiRule<Real> rule, RoiGatherPlan plan) {
+  __shared__ typename Group::Shared shared;
+  const std::int64_t tasks = Group::gather_task_count(arrays, plan);
+  for (std::int64_t task = blockIdx.x; task < tasks; task += gridDim.x) {
+    Group::gather_tile(arrays, rule, plan, task, &shared);
+  }
+}
+
+template <class Group>
+__global__ void __launch_bounds__(kThreads)
+    add_all_slices(typename Group::Arrays arrays, RoiGatherPlan plan) {
+  const std::int64_t tasks = std::int64_t{arrays.totals->slots} * plan.shape.channels;
+  for (std::int64_t task = blockIdx.x; task < tasks; task += gridDim.x) {
+    Group::add_slices(arrays, plan, task);
+  }
+}
+
+template <class Real, bool is_pooled>
+void gather_with(Launch& launch, const RoiGradients& views, RoiRule<Real> rule) {
+  using Group = RoiBackwardGroup<Real, is_pooled, kThreads>;
+  const RoiGather gather = prepare_roi_gather(launch, views, kThreads);
+  const RoiGatherPlan& plan = gather.plan;
+  RoiTotals* totals = gather.marks.data<RoiTotals>();
+  const typename Group::Arrays arrays{views.grad.data<Real>(),
+                                      views.boxes.data<Real>(),
+                                      is_pooled ? views.argmax.data<int>() : nullptr,
+                                      views.result.data<Real>(),
+                                      totals,
+                                      reinterpret_cast<RoiTile*>(totals + 1),
+                                      gather.extents.data<RoiPatch>(),
+                                      gather.owners.data<std::int64_t>(),
+                                      gather.partials.data<Real>()};
+  run(launch, grid_for(std::int64_t{plan.pieces} * kPieceTeam), mark_all_tiles<Group, Real>, arrays,
+      rule, plan);
+  if (plan.slots > 0) run(launch, grid_for(plan.tiles), cut_tiles<Group>, arrays, plan);
+  run(launch, {gather.gather_tasks()}, gather_tiles<Group, Real>, arrays, rule, plan);
+  if (plan.slots > 0) {
+    run(launch, {std::min(gather.slice_tasks(), kEnoughBlocks)}, add_all_slices<Group>, arrays,
+        plan);
+  }
+}
+
+}  // namespace
+
+void gather_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options,
+                          DType box_dtype, bool is_pooled) {
+  visit_real_for(arrays.grad.dtype, [&]<class Real>() {
+    const auto gather = is_pooled ? gather_with<Real, true> : gather_with<Real, false>;
+    gather(launch, arrays, roi_rule<Real>(options, box_dtype));
+  });
+}
+
+}  // namespace tercet::impl::cuda
