@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "support/device_test.hpp"
+#include "support/roi.hpp"
 #include "support/views.hpp"
 
 namespace tercet::test {
@@ -16,21 +17,6 @@ Arrays run(const Array& x, const Array& rois, const RoiPoolOptions& options) {
 
 class RoiPool : public DeviceTest {
  protected:
-  // Of every size, and sometimes inverted or partly or wholly outside the image.
-  Tensor random_boxes(Index count, const Shape& image, double scale = 1, DType dtype = float32) {
-    Tensor boxes({count, 5}, dtype);
-    for (Index box = 0; box < count; ++box) {
-      boxes.set(5 * box, random.integer(0, image[0] - 1));
-      for (const int axis : {0, 1}) {
-        const double side = static_cast<double>(image[3 - axis]) / scale;
-        const double start = random.real(-0.2, 1.05) * side;
-        boxes.set(5 * box + 1 + axis, start);
-        boxes.set(5 * box + 3 + axis, start + random.real(-0.05, 0.9) * side);
-      }
-    }
-    return boxes;
-  }
-
   static void check(const Tensor& x, const Tensor& rois, const RoiPoolOptions& options) {
     SCOPED_TRACE(testing::Message() << to_string(x.shape()) << ", " << dtype_name(rois.dtype())
                                     << " boxes, scale " << options.spatial_scale);
@@ -57,7 +43,7 @@ TEST_P(RoiPool, MatchesReferenceForEveryDType) {
   for (const DType dtype : supported(kOrderedDTypes)) {
     for (const Index channels : {3, 70}) {
       const Shape shape{2, channels, 19, 23};
-      check(random.bits(shape, dtype), random_boxes(12, shape), {7});
+      check(random.bits(shape, dtype), random_rois(random, 12, shape), {7});
     }
   }
 }
@@ -65,7 +51,7 @@ TEST_P(RoiPool, MatchesReferenceForEveryDType) {
 TEST_P(RoiPool, TakesBoxesInTheImagesFloatDType) {
   const Shape shape{2, 5, 19, 23};
   for (const DType dtype : supported(kFloatDTypes)) {
-    check(random.uniform(shape, dtype), random_boxes(30, shape, 0.25, dtype), {3, 0.25});
+    check(random.uniform(shape, dtype), random_rois(random, 30, shape, 0.25, dtype), {3, 0.25});
   }
 }
 
@@ -77,13 +63,13 @@ TEST_P(RoiPool, MatchesReferenceOnRandomGeometry) {
     const Size2 size{random.pick({1, 2, 3, 7, 8, 9, 14}), random.pick({1, 2, 3, 7, 8, 9, 17})};
     const double scale = 1 / static_cast<double>(random.pick({1, 3, 4, 16}));
     check(random.pixels(shape, dtypes[round % dtypes.size()]),
-          random_boxes(random.integer(1, 9), shape, scale), {size, scale});
+          random_rois(random, random.integer(1, 9), shape, scale), {size, scale});
   }
 }
 
 TEST_P(RoiPool, MatchesReferenceOnLargeImagesAndOutputs) {
   const auto check_shape = [&](const Shape& shape, Index boxes, Size2 size) {
-    check(random.uniform(shape, float32), random_boxes(boxes, shape), {size});
+    check(random.uniform(shape, float32), random_rois(random, boxes, shape), {size});
   };
   check_shape({2, 256, 25, 34}, 20, 7);
   check_shape({1, 3, 300, 410}, 8, {1, 2});
@@ -96,7 +82,7 @@ TEST_P(RoiPool, MatchesReferenceOnLargeImagesAndOutputs) {
 TEST_P(RoiPool, FollowsMaxPoolingsRuleForTiesAndExtremes) {
   const Shape shape{1, 17, 15, 16};
   for (const DType dtype : supported(kOrderedDTypes)) {
-    const Tensor boxes = random_boxes(10, shape);
+    const Tensor boxes = random_rois(random, 10, shape);
     check(random.choices(shape, dtype, {-0.0, 0.0, -1, 0.0}), boxes, {4});
     check(random.choices(shape, dtype, {kNaN, kInfinity, -kInfinity, 1, 2, 3, 4, 5}), boxes, {4});
     check(Tensor::filled(shape, dtype, -kInfinity), boxes, {4});
@@ -128,20 +114,12 @@ TEST_P(RoiPool, BinEdgesFollowFloat32ForEveryLength) {
 
 TEST_P(RoiPool, BadRowsArePadding) {
   const Array x = upload(random.uniform({1, 5, 6, 6}, float32, 1, 2));
-  const std::vector<std::vector<Number>> rows{
-      {7, 0, 0, 5, 5},          {-1, 0, 0, 5, 5},
-      {1, 0, 0, 5, 5},          {1e30, 0, 0, 5, 5},
-      {kNaN, 0, 0, 5, 5},       {0, kNaN, 0, 5, 5},
-      {0, 0, 0, 5, kNaN},       {0, 0, 0, kInfinity, 5},
-      {0, 0, -kInfinity, 5, 5}, {0, 1e30, 1e30, 2e30, 2e30}};
-  for (const std::vector<Number>& row : rows) {
-    SCOPED_TRACE(testing::PrintToString(row));
-    const Array rois = upload({{1, 5}, float32, row});
-    poison({1, 5, 2, 2}, float32);
-    const auto [values, argmax] = roi_pool(x, rois, {2});
-    EXPECT_TRUE(equal(values, Tensor({1, 5, 2, 2}, float32)));
-    EXPECT_TRUE(equal(argmax, Tensor::filled({1, 5, 2, 2}, int32, -1)));
-  }
+  const Array rois = upload(bad_rois());
+  const Shape shape{rois.shape()[0], 5, 2, 2};
+  poison(shape, float32);
+  const auto [values, argmax] = roi_pool(x, rois, {2});
+  EXPECT_TRUE(equal(values, Tensor(shape, float32)));
+  EXPECT_TRUE(equal(argmax, Tensor::filled(shape, int32, -1)));
 }
 
 TEST_P(RoiPool, HugeBoxesAreClippedToTheImage) {
@@ -182,8 +160,8 @@ TEST_P(RoiPool, WritesMoreThan65535Times1024Outputs) {
 TEST_P(RoiPool, IsTheSameOnViews) {
   for (const DType dtype : {uint8, float16, float32}) {
     const Shape shape{2, 16, 9, 12};
-    expect_same_on_views(device(), {random.pixels(shape, dtype), random_boxes(6, shape)}, {1},
-                         [](const Arrays& in) { return run(in[0], in[1], {3}); });
+    expect_same_on_views(device(), {random.pixels(shape, dtype), random_rois(random, 6, shape)},
+                         {1}, [](const Arrays& in) { return run(in[0], in[1], {3}); });
   }
 }
 
@@ -191,15 +169,15 @@ TEST_P(RoiPool, ReadsChannelsLastMemoryAtAnOddOffset) {
   // The one layout that reaches the kernels uncopied, and here without its usual alignment.
   for (const DType dtype : {uint8, float16, float32}) {
     expect_same_on_views(
-        device(), {random.pixels({2, 9, 12, 64}, dtype), random_boxes(6, {2, 64, 9, 12})}, {1},
-        [](const Arrays& in) { return run(permute_dims(in[0], {0, 3, 1, 2}), in[1], {3}); });
+        device(), {random.pixels({2, 9, 12, 64}, dtype), random_rois(random, 6, {2, 64, 9, 12})},
+        {1}, [](const Arrays& in) { return run(permute_dims(in[0], {0, 3, 1, 2}), in[1], {3}); });
   }
 }
 
 TEST_P(RoiPool, IsRepeatable) {
   const Shape shape{2, 70, 30, 40};
   const Array x = upload(random.choices(shape, float32, {1, 2, 3, 4, 5}));
-  const Array rois = upload(random_boxes(60, shape));
+  const Array rois = upload(random_rois(random, 60, shape));
   expect_repeatable([&] { return run(x, rois, {7}); });
 }
 
