@@ -1,4 +1,4 @@
-// Sliding windows copied out as patches (im2col). Any dtype; padding reads as zero.
+// Sliding windows copied out as patches (im2col), and added back (col2im). Padding reads as zero.
 #pragma once
 
 #include "tercet/array.hpp"
@@ -47,6 +47,18 @@ inline Array unwrap(const Array& x, const UnwrapOptions& options) {
 inline Array unfold(const Array& x, const UnfoldOptions& options) {
   const tercet_window_options raw = detail::window_options(options);
   return detail::make_array(tercet_unfold, x.handle(), options.kernel_size, &raw);
+}
+
+/// The adjoint of unwrap, for images of output_size: overlaps add. Takes any dtype but bool.
+inline Array wrap(const Array& patches, Size2 output_size, const UnwrapOptions& options) {
+  const tercet_window_options raw = detail::window_options(options);
+  return detail::make_array(tercet_wrap, patches.handle(), output_size, options.window, &raw);
+}
+
+/// The adjoint of unfold, likewise.
+inline Array fold(const Array& columns, Size2 output_size, const UnfoldOptions& options) {
+  const tercet_window_options raw = detail::window_options(options);
+  return detail::make_array(tercet_fold, columns.handle(), output_size, options.kernel_size, &raw);
 }
 
 }  // namespace tercet

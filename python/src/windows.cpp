@@ -7,20 +7,36 @@
 namespace tercet::python {
 namespace {
 
-template <auto function>
-nb::object patches(Call& call, const char* window_name) {
-  const auto* x = call.array("x");
-  const tercet_size2 window = call.size(window_name);
+tercet_window_options window_options(Call& call) {
   auto options = defaults(tercet_window_options_init);
   options.stride = call.size("stride");
   options.padding = call.padding("padding");
   options.dilation = call.size("dilation");
   options.ceil_mode = call.flag("ceil_mode");
+  return options;
+}
+
+template <auto function>
+nb::object patches(Call& call, const char* window_name) {
+  const auto* x = call.array("x");
+  const tercet_size2 window = call.size(window_name);
+  const auto options = window_options(call);
   return run(function, x, window, &options);
+}
+
+template <auto function>
+nb::object images(Call& call, const char* name, const char* window_name) {
+  const auto* terms = call.array(name);
+  const tercet_size2 output_size = call.size("output_size");
+  const tercet_size2 window = call.size(window_name);
+  const auto options = window_options(call);
+  return run(function, terms, output_size, window, &options);
 }
 
 nb::object unwrap(Call& call) { return patches<tercet_unwrap>(call, "window"); }
 nb::object unfold(Call& call) { return patches<tercet_unfold>(call, "kernel_size"); }
+nb::object wrap(Call& call) { return images<tercet_wrap>(call, "patches", "window"); }
+nb::object fold(Call& call) { return images<tercet_fold>(call, "columns", "kernel_size"); }
 
 nb::object conv2d(Call& call) {
   const auto* x = call.array("x");
@@ -45,6 +61,8 @@ void define_windows(nb::module_& module) {
   define(module, {
                      {"unwrap", unwrap},
                      {"unfold", unfold},
+                     {"wrap", wrap},
+                     {"fold", fold},
                      {"conv2d", conv2d},
                      {"gaussian_blur", gaussian_blur},
                  });

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from tercet import _core
 from tercet._array import Array
 
-__all__ = ["conv2d", "gaussian_blur", "unfold", "unwrap"]
+__all__ = ["conv2d", "fold", "gaussian_blur", "unfold", "unwrap", "wrap"]
 
 Size: TypeAlias = int | Sequence[int]
 Padding: TypeAlias = int | Sequence[Size]
@@ -40,6 +40,34 @@ def unfold(
 ) -> Array:
     """[..., C, H, W] to [..., C * kh * kw, L]: `unwrap` in PyTorch's layout."""
     return _core.unfold(x, kernel_size, stride, padding, dilation, ceil_mode)
+
+
+def wrap(
+    patches: Array,
+    output_size: Size,
+    window: Size,
+    *,
+    stride: Size = 1,
+    padding: Padding = 0,
+    dilation: Size = 1,
+    ceil_mode: bool = False,
+) -> Array:
+    """[..., L, kh * kw] to [..., H, W]: the adjoint of `unwrap`, in which overlaps add."""
+    return _core.wrap(patches, output_size, window, stride, padding, dilation, ceil_mode)
+
+
+def fold(
+    columns: Array,
+    output_size: Size,
+    kernel_size: Size,
+    *,
+    stride: Size = 1,
+    padding: Padding = 0,
+    dilation: Size = 1,
+    ceil_mode: bool = False,
+) -> Array:
+    """[..., C * kh * kw, L] to [..., C, H, W]: the adjoint of `unfold`, in which overlaps add."""
+    return _core.fold(columns, output_size, kernel_size, stride, padding, dilation, ceil_mode)
 
 
 def conv2d(

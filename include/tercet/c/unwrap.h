@@ -1,4 +1,4 @@
-/* Sliding windows copied out as patches (im2col). Any dtype; padding reads as zero. */
+/* Sliding windows copied out as patches (im2col), and added back (col2im). */
 #ifndef TERCET_C_UNWRAP_H
 #define TERCET_C_UNWRAP_H
 
@@ -18,13 +18,23 @@ typedef struct tercet_window_options {
 /* Pass sizeof *options, here and to every other init function. */
 TERCET_API tercet_status tercet_window_options_init(tercet_window_options* options, size_t size);
 
-/* [..., H, W] to [..., L, kh * kw]: a contiguous row for each of the L windows. */
+/* [..., H, W] to [..., L, kh * kw]: a contiguous row for each of the L windows. Takes any dtype.
+ * Padding reads as zero. */
 TERCET_API tercet_status tercet_unwrap(const tercet_array* x, tercet_size2 window,
                                        const tercet_window_options* options, tercet_array** result);
 
 /* [..., C, H, W] to [..., C * kh * kw, L]: a column for each window, as in PyTorch. */
 TERCET_API tercet_status tercet_unfold(const tercet_array* x, tercet_size2 kernel_size,
                                        const tercet_window_options* options, tercet_array** result);
+
+/* The adjoints of those two, for images of output_size: overlaps add, and padding is dropped. They
+ * take any dtype but bool. Integers wrap; float16 and bfloat16 are summed in float32. */
+TERCET_API tercet_status tercet_wrap(const tercet_array* patches, tercet_size2 output_size,
+                                     tercet_size2 window, const tercet_window_options* options,
+                                     tercet_array** result);
+TERCET_API tercet_status tercet_fold(const tercet_array* columns, tercet_size2 output_size,
+                                     tercet_size2 kernel_size, const tercet_window_options* options,
+                                     tercet_array** result);
 
 TERCET_END_DECLARATIONS
 
