@@ -13,7 +13,7 @@
 #include "backend/copy.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/roi_backward-inl.hpp"
-#include "backend/cpu/roi_taps.hpp"
+#include "backend/cpu/roi_taps-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/roi_align.hpp"
 
@@ -47,8 +47,8 @@ HWY_INLINE auto blend_rows(const T* from, std::int64_t pitch, std::span<const Ro
   for (const auto [weight, row] : rows) {
     for (int i = 0; i < vectors; ++i) {
       const int lanes = i + 1 < vectors ? kLanes<Real> : count;
-      sums[i] =
-          fused(splat(weight), load_real(from + row * pitch + i * kLanes<Real>, lanes), sums[i]);
+      sums[i] = hn::MulAdd(splat(weight), load_real(from + row * pitch + i * kLanes<Real>, lanes),
+                           sums[i]);
     }
   }
   return sums;
@@ -62,7 +62,7 @@ HWY_INLINE void blend_bin(const Task<T>& task, int row, int column, int channel,
   for (const auto [weight, x] : task.columns[column]) {
     const auto blended = blend_rows<vectors>(task.image + x * task.pixel_pitch + channel,
                                              task.row_pitch, task.rows[row], count);
-    for (int i = 0; i < vectors; ++i) sums[i] = fused(splat(weight), blended[i], sums[i]);
+    for (int i = 0; i < vectors; ++i) sums[i] = hn::MulAdd(splat(weight), blended[i], sums[i]);
   }
   for (int i = 0; i < vectors; ++i) store_real(sums[i], to + channel + i * kLanes<Real>);
 }
@@ -114,7 +114,7 @@ struct Line {
     return starts.size() * kStep;
   }
 
-  void lay_out(const RoiTaps<Real>& columns, std::int64_t pixel_pitch) {
+  HWY_NOINLINE void lay_out(const RoiTaps<Real>& columns, std::int64_t pixel_pitch) {
     starts.clear(), depths.clear(), places.clear(), weights.clear();
     for (int first = 0; first < columns.bins(); first += kStep) {
       const int count = std::min(kStep, columns.bins() - first);
@@ -159,9 +159,9 @@ void align_along_rows(const Task<T>& task, Line<RealFor<T>>& line) {
       for (const int depth : line.depths) {
         Vector<Real> sum = splat(Real{});
         for (int tap = 0; tap < depth; ++tap, at += kStep) {
-          sum =
-              fused(load(&line.weights[at]),
-                    hn::GatherIndex(Tag<Real>(), line.values.data(), load(&line.places[at])), sum);
+          sum = hn::MulAdd(load(&line.weights[at]),
+                           hn::GatherIndex(Tag<Real>(), line.values.data(), load(&line.places[at])),
+                           sum);
         }
         store_real(sum, to, std::min(kStep, remaining));
         to += std::min(kStep, remaining);

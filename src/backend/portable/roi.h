@@ -107,12 +107,11 @@ TERCET_REAL_FUNCTION Real scaled_corner(Real coordinate, TERCET_REAL(RoiRule) ru
                                 : coordinate * rule.scale;
 }
 
-// The bin that the forward pass used, which computes in the boxes' own precision.
-TERCET_REAL_FUNCTION Range pooled_pixels(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule,
-                                         RoiAxis axis, int bin) {
-  const RoiSpan span = roi_span(scaled_corner(box[axis.corner], rule),
-                                scaled_corner(box[axis.corner + 2], rule), (Real)1, axis.bins);
-  return roi_bin(span, bin, axis.length);
+// The span that the forward pass used, which computes in the boxes' own precision.
+TERCET_REAL_FUNCTION RoiSpan pooled_span(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule,
+                                         RoiAxis axis) {
+  return roi_span(scaled_corner(box[axis.corner], rule), scaled_corner(box[axis.corner + 2], rule),
+                  (Real)1, axis.bins);
 }
 
 TERCET_NAMESPACE_END

@@ -29,7 +29,7 @@ TERCET_REAL_STRUCT(RoiTap) {
   int pixel;
 };
 
-TERCET_REAL_FUNCTION Real between(Real value, Real low, Real high) {
+TERCET_REAL_FUNCTION Real held_within(Real value, Real low, Real high) {
   return value > low ? (value < high ? value : high) : low;
 }
 
@@ -38,7 +38,7 @@ TERCET_REAL_FUNCTION Real sample_position(TERCET_REAL(RoiSamples) samples, Real 
 }
 
 TERCET_REAL_FUNCTION int pixel_below(Real position, int length) {
-  return (int)between(position, (Real)0, (Real)(length - 1));
+  return (int)held_within(position, (Real)0, (Real)(length - 1));
 }
 
 // Makes the samples ascend, and drops those that are far outside the image.
@@ -90,14 +90,14 @@ TERCET_REAL_FUNCTION TERCET_REAL(RoiSamples)
 
 // What one sample takes from a pixel. Up to a pixel outside the image, it reads the edge.
 TERCET_REAL_FUNCTION Real bilinear_weight(Real position, int pixel, int length) {
-  const Real distance = fabs(between(position, (Real)0, (Real)(length - 1)) - (Real)pixel);
+  const Real distance = fabs(held_within(position, (Real)0, (Real)(length - 1)) - (Real)pixel);
   return position >= -1 && position <= (Real)length && distance < 1 ? 1 - distance : 0;
 }
 
 // How many trimmed samples lie below a pixel.
 TERCET_REAL_FUNCTION Real samples_below(TERCET_REAL(RoiSamples) samples, int pixel) {
   const Real room = (Real)pixel - samples.start;
-  return between(ceil(room / samples.size - (Real)0.5f), (Real)0, samples.count);
+  return held_within(ceil(room / samples.size - (Real)0.5f), (Real)0, samples.count);
 }
 
 // What a run of trimmed samples on one side of a pixel takes from it: as much as if all lay at
@@ -105,7 +105,7 @@ TERCET_REAL_FUNCTION Real samples_below(TERCET_REAL(RoiSamples) samples, int pix
 TERCET_REAL_FUNCTION Real run_weight(TERCET_REAL(RoiSamples) samples, Real begin, Real end,
                                      int pixel, bool is_at_edge) {
   const Real distance = fabs(samples.start - (Real)pixel + (begin + end) / 2 * samples.size);
-  return (end - begin) * (is_at_edge ? 1 : between(1 - distance, (Real)0, (Real)1));
+  return (end - begin) * (is_at_edge ? 1 : held_within(1 - distance, (Real)0, (Real)1));
 }
 
 // The weight in the bin of one of samples.pixels.
@@ -137,18 +137,18 @@ TERCET_REAL_FUNCTION TERCET_REAL(RoiTap) roi_tap(TERCET_REAL(RoiSamples) samples
   return tap;
 }
 
-// The pixels that a bin of either op may pass a gradient to.
-TERCET_REAL_FUNCTION Range roi_reach(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule,
-                                     RoiAxis axis, int bin, bool is_pooled) {
-  return is_pooled ? pooled_pixels(box, rule, axis, bin) : roi_samples(box, rule, axis, bin).pixels;
-}
-
-// The same for a run of bins.
+// The pixels that a run of bins of either op may pass a gradient to.
 TERCET_REAL_FUNCTION Range roi_extent(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule,
                                       RoiAxis axis, Range bins, bool is_pooled) {
   Range extent = {axis.length, 0};
+  if (is_pooled) {
+    const RoiSpan span = pooled_span(box, rule, axis);
+    extent.begin = roi_bin(span, bins.begin, axis.length).begin;
+    extent.end = roi_bin(span, bins.end - 1, axis.length).end;
+    return extent;
+  }
   for (int bin = bins.begin; bin < bins.end; ++bin) {
-    const Range pixels = roi_reach(box, rule, axis, bin, is_pooled);
+    const Range pixels = roi_samples(box, rule, axis, bin).pixels;
     if (pixels.begin >= pixels.end) continue;
     extent.begin = least(extent.begin, pixels.begin);
     extent.end = greatest(extent.end, pixels.end);

@@ -52,7 +52,9 @@ TERCET_GROUP_FUNCTION void mark_tiles(Arrays arrays, TERCET_REAL(RoiRule) rule, 
       roi_extent(box, rule, roi_axis(plan.shape, true), bins.rows, kIsPooled),
       roi_extent(box, rule, roi_axis(plan.shape, false), bins.columns, kIsPooled)};
   if (member == 0) arrays.extents[piece] = extent;
-  if (extent.owner < 0 || extent.rows.end == 0 || extent.columns.end == 0) return;
+  const bool is_empty =
+      extent.rows.begin >= extent.rows.end || extent.columns.begin >= extent.columns.end;
+  if (extent.owner < 0 || is_empty) return;
 
   const int top = extent.rows.begin / plan.tile_height, left = extent.columns.begin / kGatherWidth;
   const int across = (extent.columns.end - 1) / kGatherWidth + 1 - left;
@@ -109,7 +111,7 @@ TERCET_GROUP_FUNCTION uint32_t weigh_bin(TERCET_GLOBAL const Real* box, TERCET_R
                                          RoiAxis axis, int bin, Range lines,
                                          TERCET_LOCAL Real* weights) {
   if (kIsPooled) {
-    const Range both = common_part(pooled_pixels(box, rule, axis, bin), lines);
+    const Range both = common_part(roi_bin(pooled_span(box, rule, axis), bin, axis.length), lines);
     if (both.begin >= both.end) return 0;
     return (1U << (both.end - lines.begin)) - (1U << (both.begin - lines.begin));
   }

@@ -1,18 +1,25 @@
 // The taps of a box's bins along one axis, without those of no weight.
-#pragma once
+#if defined(TERCET_CPU_ROI_TAPS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TERCET_CPU_ROI_TAPS_INL
+#undef TERCET_CPU_ROI_TAPS_INL
+#else
+#define TERCET_CPU_ROI_TAPS_INL
+#endif
+
+#include <hwy/highway.h>
 
 #include <span>
 #include <vector>
 
 #include "backend/portable/roi_align.h"
 
-namespace tercet::impl::cpu {
+HWY_BEFORE_NAMESPACE();
+namespace tercet::impl::cpu::HWY_NAMESPACE {
 
 template <class Real>
 class RoiTaps {
  public:
-  // Inlining lets these take the instruction set of the kernel that calls them.
-  [[gnu::always_inline]] void list(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
+  HWY_NOINLINE void list(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
     clear();
     for (int bin = 0; bin < axis.bins; ++bin) {
       const RoiSamples<Real> samples = roi_samples(box, rule, axis, bin);
@@ -22,8 +29,7 @@ class RoiTaps {
   }
 
   // Only those among some pixels, which they count from the first.
-  [[gnu::always_inline]] void list(const Real* box, RoiRule<Real> rule, RoiAxis axis,
-                                   Range pixels) {
+  HWY_NOINLINE void list(const Real* box, RoiRule<Real> rule, RoiAxis axis, Range pixels) {
     clear();
     for (int bin = 0; bin < axis.bins; ++bin) {
       const RoiSamples<Real> samples = roi_samples(box, rule, axis, bin);
@@ -55,4 +61,7 @@ class RoiTaps {
   std::vector<std::size_t> ends_;
 };
 
-}  // namespace tercet::impl::cpu
+}  // namespace tercet::impl::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
