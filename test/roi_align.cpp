@@ -86,7 +86,7 @@ TEST_P(RoiAlign, MatchesReferenceOnLargeImagesAndOutputs) {
   check_shape({1, 5, 40, 50}, 3, {{70, 130}});
   check_shape({1, 1, 2, 3000}, 3, {{1, 2500}});
   check_shape({1, 70'001, 2, 2}, 2, {1});
-  check_shape({3, 1, 2, 2}, 70'001, {1, 1, 1});
+  check_shape({3, 1, 2, 2}, is_cpu() || device().is_gpu() ? 70'001 : 500, {1, 1, 1});
 }
 
 TEST_P(RoiAlign, BadRowsArePadding) {

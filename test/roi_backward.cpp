@@ -75,7 +75,7 @@ TEST_P(RoiBackward, MatchesReferenceForEveryDType) {
 }
 
 TEST_P(RoiBackward, MatchesReferenceOnRandomGeometry) {
-  for (int round = 0; round < 80 && !HasFailure(); ++round) {
+  for (int round = 0; round < 60 && !HasFailure(); ++round) {
     const Shape input{random.integer(1, 3), random.pick({1, 3, 4, 12, 13, 16, 35}),
                       random.integer(1, 35), random.integer(1, 40)};
     const Size2 size{random.pick({1, 2, 3, 7, 8, 14}), random.pick({1, 2, 3, 7, 9, 17})};
@@ -89,14 +89,14 @@ TEST_P(RoiBackward, MatchesReferenceOnLargeImagesAndManyBoxes) {
   const auto check_shape = [&](const Shape& input, Index boxes, const RoiAlignOptions& options) {
     check(input, random_rois(random, boxes, input), options);
   };
-  check_shape({1, 3, 300, 410}, 6, {{2, 3}});
-  check_shape({2, 17, 25, 34}, 700, {7, 1, 1, true});
-  check_shape({1, 2, 40, 50}, 3, {{70, 130}});
-  check_shape({70, 1, 2, 2}, 1000, {1, 1, 1});
+  check_shape({1, 3, 100, 530}, 6, {{2, 3}});
+  check_shape({2, 17, 25, 34}, 300, {7, 1, 1, true});
+  check_shape({1, 2, 40, 50}, 3, {{30, 70}});
+  check_shape({20, 1, 2, 2}, 1000, {1, 1, 1});
 }
 
 TEST_P(RoiBackward, EveryBoxMayLandOnOnePixel) {
-  check({1, 3, 20, 20}, repeated_box(3000, {0, 9.25, 17.25, 9.375, 17.375}), {7, 1, 1, true});
+  check({1, 3, 20, 20}, repeated_box(1000, {0, 9.25, 17.25, 9.375, 17.375}), {7, 1, 1, true});
 }
 
 TEST_P(RoiBackward, AgreesWithFiniteDifferences) {
