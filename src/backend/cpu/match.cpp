@@ -1,7 +1,6 @@
 // Each lane of a vector is one query, so the two nearest are kept without any work across lanes,
 // and a float sum runs in the order of its terms. A task transposes its queries into panels, which
-// stay in the second-level cache, and passes a few candidates at a time through the first. Bytes
-// are widened to 16 bits, where one instruction multiplies two pairs and adds them.
+// stay in the second-level cache, and passes a few candidates at a time through the first.
 #define HWY_TARGET_INCLUDE "backend/cpu/match.cpp"
 #include <hwy/foreach_target.h>
 
@@ -12,6 +11,7 @@
 
 #include "backend/common/match.hpp"
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/cpu/match_metric-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/match.hpp"
 
@@ -19,56 +19,14 @@ HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
+using matching::Keys;
+
 // The sums of one panel of queries and this many candidates are held in registers.
-constexpr int kRows = HWY_TARGET == HWY_AVX2 ? 5 : 6;
+constexpr int kRows = HWY_TARGET == HWY_AVX2 ? 5 : 8;
 constexpr int kPanelVectors = 2;
 constexpr int kPanel = kPanelVectors * kLanes<float>;
 
 constexpr int kQueryBytes = 64 << 10, kCandidateBytes = 12 << 10;
-
-using Keys = Vector<std::int32_t>;
-
-// A word is the terms that one lane takes in one step.
-struct Bytes {
-  using Element = std::uint8_t;
-  using Term = std::int16_t;
-  using Word = std::int32_t;
-
-  static HWY_INLINE Keys add(Keys a, Keys b, Keys sum) {
-#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3
-    return sum + Keys{_mm512_madd_epi16(a.raw, b.raw)};
-#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
-    return sum + Keys{_mm256_madd_epi16(a.raw, b.raw)};
-#else
-    const Keys low = splat(0xFFFF);
-    return sum + hn::And(a, low) * hn::And(b, low) + hn::ShiftRight<16>(a) * hn::ShiftRight<16>(b);
-#endif
-  }
-
-  static HWY_INLINE Keys key(Keys sum, int norm) { return splat(norm) - sum - sum; }
-
-  static int norm(const Term* terms, int length) {
-    int sum = 0;
-    for (int at = 0; at < length; ++at) sum += terms[at] * terms[at];
-    return sum;
-  }
-};
-
-struct Floats {
-  using Element = float;
-  using Term = float;
-  using Word = float;
-
-  static HWY_INLINE Vector<float> add(Vector<float> a, Vector<float> b, Vector<float> sum) {
-    return fused(a - b, a - b, sum);
-  }
-
-  static HWY_INLINE Keys key(Vector<float> sum, int /*norm*/) {
-    return hn::BitCast(Tag<std::int32_t>(), hn::Abs(sum));
-  }
-
-  static int norm(const Term* /*terms*/, int /*length*/) { return 0; }
-};
 
 template <class T>
 struct alignas(64) Line : std::array<T, kPanel> {};
@@ -84,7 +42,8 @@ class Search {
   using Element = typename Metric::Element;
   using Term = typename Metric::Term;
   using Word = typename Metric::Word;
-  static constexpr int kTermsInWord = std::is_same_v<Term, Word> ? 1 : 2;
+  static constexpr bool kIsWidened = !std::is_same_v<Element, Term>;
+  static constexpr int kTermsInWord = kIsWidened ? 2 : 1;
 
   // A multiple of `step` rows that comes close to so many bytes, but is not many more than needed.
   static int rows_in(int bytes, const View& rows, int step) {
@@ -100,14 +59,18 @@ class Search {
         block_rows_(rows_in(kCandidateBytes, candidates, kRows)),
         panels_(tile_queries / kPanel * words_),
         states_(tile_queries / kPanel),
-        block_(block_rows_ * length_),
+        widened_(kIsWidened ? block_rows_ * length_ : 0),
+        rows_(block_rows_),
         norms_(block_rows_) {}
 
   void run(const MatchTask& task, Nearest* found) {
     pack_queries(task);
     for (int first = task.begin; first < task.end; first += block_rows_) {
       const int count = std::min(block_rows_, task.end - first);
-      for (int row = 0; row < count; ++row) widen(candidates_, first + row, row);
+      // The last candidate is repeated to fill a step, but ranked only once.
+      for (int row = 0; row < round_up(count, kRows); ++row) {
+        stage(candidates_, first + std::min(row, count - 1), row);
+      }
       for (int query = 0; query < task.query_count; query += kPanel) {
         if (task.query_count - query > kLanes<Word>) {
           rank_block<kPanelVectors>(query / kPanel, first, count);
@@ -128,23 +91,32 @@ class Search {
   template <int vectors>
   using Sums = std::array<std::array<Vector<Word>, vectors>, kRows>;
 
-  void widen(const Element* rows, std::int64_t source, int row) {
-    std::copy_n(rows + source * length_, length_, &block_[row * length_]);
-    norms_[row] = Metric::norm(&block_[row * length_], length_);
+  void stage(const Element* descriptors, std::int64_t source, int row) {
+    const Element* elements = descriptors + source * length_;
+    if constexpr (kIsWidened) {
+      Term* terms = &widened_[row * length_];
+      std::copy_n(elements, length_, terms);
+      int norm = 0;
+      for (int at = 0; at < length_; ++at) norm += terms[at] * terms[at];
+      rows_[row] = terms;
+      norms_[row] = norm;
+    } else {
+      rows_[row] = elements;
+    }
   }
 
-  HWY_INLINE Word word_at(std::int64_t row, std::int64_t word) const {
+  static HWY_INLINE Word word_at(const Term* row, std::int64_t word) {
     Word value;
-    std::memcpy(&value, block_.data() + row * length_ + word * kTermsInWord, sizeof value);
+    std::memcpy(&value, row + word * kTermsInWord, sizeof value);
     return value;
   }
 
   void pack_queries(const MatchTask& task) {
     for (int query = 0; query < task.query_count; ++query) {
       const int panel = query / kPanel, lane = query % kPanel;
-      widen(queries_, task.first_query + query, 0);
+      stage(queries_, task.first_query + query, 0);
       for (int word = 0; word < words_; ++word) {
-        panels_[panel * words_ + word][lane] = word_at(0, word);
+        panels_[panel * words_ + word][lane] = word_at(rows_[0], word);
       }
       states_[panel].best[lane] = states_[panel].second[lane] = kFar;
       states_[panel].norm[lane] = norms_[0];
@@ -157,10 +129,10 @@ class Search {
     for (auto& row : sums) row.fill(splat(Word{0}));
     for (std::int64_t word = 0; word < words_; ++word) {
       for (int row = 0; row < kRows; ++row) {
-        const Vector<Word> candidate = splat(word_at(top + row, word));
+        const Vector<Word> candidate = splat(word_at(rows_[top + row], word));
         for (int at = 0; at < vectors; ++at) {
-          sums[row][at] =
-              Metric::add(load(&panel[word][at * kLanes<Word>]), candidate, sums[row][at]);
+          sums[row][at] = matching::computed_here(
+              Metric::add(load(&panel[word][at * kLanes<Word>]), candidate, sums[row][at]));
         }
       }
     }
@@ -197,7 +169,8 @@ class Search {
   int length_, words_, block_rows_;
   std::vector<Line<Word>> panels_;
   std::vector<PanelState> states_;
-  std::vector<Term> block_;
+  std::vector<Term> widened_;
+  std::vector<const Term*> rows_;
   std::vector<int> norms_;
 };
 
@@ -226,9 +199,9 @@ struct Match final : MatchKernels {
   void find_nearest(Launch& launch, const View& queries, const View& candidates,
                     const View& nearest) const override {
     if (queries.dtype == DType::float32) {
-      search_all<Floats>(launch, queries, candidates, nearest);
+      search_all<matching::Floats>(launch, queries, candidates, nearest);
     } else {
-      search_all<Bytes>(launch, queries, candidates, nearest);
+      search_all<matching::Bytes>(launch, queries, candidates, nearest);
     }
   }
 

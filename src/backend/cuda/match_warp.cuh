@@ -34,13 +34,26 @@ struct Quarter {
   uint4 low, high;
 };
 
+// A multiplication takes the words of two queries in alternate registers. One wide load would tie
+// a query's words to neighbouring ones, and they would be moved at every step.
+template <bool is_query>
+__device__ __forceinline__ uint4 load_chunk(const uint4* __restrict__ chunk) {
+  if constexpr (is_query) {
+    return {__ldg(&chunk->x), __ldg(&chunk->y), __ldg(&chunk->z), __ldg(&chunk->w)};
+  } else {
+    return *chunk;
+  }
+}
+
 // What lies past the last row or the last chunk is zero.
+template <bool is_query>
 __device__ __forceinline__ Quarter load_quarter(const uint4* __restrict__ rows, int chunks, int row,
                                                 int end, int quarter) {
   const uint4* start = rows + std::int64_t{row} * chunks + quarter;
   Quarter loaded{};
-  if (row < end && quarter < chunks) loaded.low = start[0];
-  if (row < end && quarter + kQuarters < chunks) loaded.high = start[kQuarters];
+  if (row < end && quarter < chunks) loaded.low = load_chunk<is_query>(start);
+  if (row < end && quarter + kQuarters < chunks)
+    loaded.high = load_chunk<is_query>(start + kQuarters);
   return loaded;
 }
 
@@ -85,7 +98,7 @@ __device__ __forceinline__ Step load_step(const uint4* __restrict__ candidates,
                                           const int* __restrict__ norms, int chunks, int first,
                                           int end, int line, int quarter) {
   const int own = first + 2 * quarter;
-  return {load_quarter(candidates, chunks, first + line, end, quarter),
+  return {load_quarter<false>(candidates, chunks, first + line, end, quarter),
           {own < end ? norms[own] : 0, own + 1 < end ? norms[own + 1] : 0}};
 }
 
@@ -134,7 +147,7 @@ __device__ __forceinline__ void search_task(const uint4* __restrict__ queries,
   Quarter own[kLaneQueries];
 #pragma unroll
   for (int row = 0; row < kLaneQueries; ++row) {
-    own[row] = load_quarter(queries, chunks, row * kLines + line, task.query_count, quarter);
+    own[row] = load_quarter<true>(queries, chunks, row * kLines + line, task.query_count, quarter);
   }
 
   // Between runs, the four lanes of a line take turns to remember its queries.

@@ -76,7 +76,6 @@ TERCET_FUNCTION PointPair normalised(const Model* model, PointPair pair) {
   return moved;
 }
 
-// A point past the horizon has an infinite error, and one that is not finite may have NaN.
 TERCET_FUNCTION Transfer transfer(const Model* model, PointPair pair) {
   const PointPair p = normalised(model, pair);
   const float* h = model->h;
@@ -88,13 +87,22 @@ TERCET_FUNCTION Transfer transfer(const Model* model, PointPair pair) {
   t.v = h[3] * t.x + h[4] * t.y + h[5] * t.inverse_w;
   t.du = p.bx - t.u;
   t.dv = p.by - t.v;
-  const float error = (t.du * t.du + t.dv * t.dv) * model->strictness;
-  t.error = t.inverse_w > 0 ? error : INFINITY;
+  t.error = (t.du * t.du + t.dv * t.dv) * model->strictness;
   return t;
 }
 
+// 1 or 0. A point past the horizon is never near, and neither is one that is not finite.
+TERCET_FUNCTION int is_within(Transfer t, float reach) {
+  return (t.inverse_w > 0) & (t.error < reach * reach);
+}
+
+// The value or 0. A compiler would make a branch of ?: here, and so no vector code.
+TERCET_FUNCTION float only_if(int condition, float value) {
+  return bits_float(float_bits(value) & (uint32_t)-condition);
+}
+
 TERCET_FUNCTION bool flag_of_pair(const Model* model, PointPair pair) {
-  if (is_model(model)) return transfer(model, pair).error < 1;
+  if (is_model(model)) return is_within(transfer(model, pair), 1);
   return is_finite(pair.ax) && is_finite(pair.ay) && is_finite(pair.bx) && is_finite(pair.by);
 }
 
@@ -106,9 +114,10 @@ TERCET_FUNCTION Tally tally_pairs(const Model* model, TERCET_GLOBAL const float*
   Tally tally = {0, 0};
   if (!is_model(model)) return tally;
   for (int at = begin; at < end; ++at) {
-    const float slack = 1 - transfer(model, pair_at(pairs, count, at)).error;
-    tally.score += (int)((slack > 0 ? slack : 0) * (int)kFullGain);
-    tally.support += slack > 0 ? 1 : 0;
+    const Transfer t = transfer(model, pair_at(pairs, count, at));
+    const int is_inlier = is_within(t, 1);
+    tally.score += (int)(only_if(is_inlier, 1 - t.error) * (int)kFullGain);
+    tally.support += is_inlier;
   }
   return tally;
 }

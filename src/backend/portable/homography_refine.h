@@ -22,11 +22,11 @@ TERCET_FUNCTION void add_pair(const Model* model, PointPair pair, float reach, f
   const Transfer t = transfer(model, pair);
   const float error = t.error * (1 / (reach * reach));
   // A weight of 0 would not cancel an infinity.
-  const bool is_near = error < 1;
-  const float root = is_near ? 1 - error * error : 0, weight = root * root;
-  const float p[3] = {is_near ? t.x : 0, is_near ? t.y : 0, is_near ? t.inverse_w : 0};
-  const float u = is_near ? t.u : 0, v = is_near ? t.v : 0;
-  const float du = is_near ? t.du : 0, dv = is_near ? t.dv : 0;
+  const int is_near = is_within(t, reach);
+  const float root = only_if(is_near, 1 - error * error), weight = root * root;
+  const float p[3] = {only_if(is_near, t.x), only_if(is_near, t.y), only_if(is_near, t.inverse_w)};
+  const float u = only_if(is_near, t.u), v = only_if(is_near, t.v);
+  const float du = only_if(is_near, t.du), dv = only_if(is_near, t.dv);
 
   const float products[kProducts] = {p[0] * p[0], p[0] * p[1], p[1] * p[1],
                                      p[0] * p[2], p[1] * p[2], p[2] * p[2]};

@@ -36,7 +36,7 @@ TERCET_STRUCT(MatchStage) {
 TERCET_MATCH_FUNCTION uint32_t add_products(uint32_t a, uint32_t b, uint32_t sum) {
 #if defined(HAS_DP4A) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610)
   uint32_t total;
-  asm("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(total) : "r"(a), "r"(b), "r"(sum));
+  __asm__("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(total) : "r"(a), "r"(b), "r"(sum));
   return total;
 #else
   return sum + (a & 255) * (b & 255) + (a >> 8 & 255) * (b >> 8 & 255) +
@@ -58,6 +58,7 @@ TERCET_MATCH_FUNCTION uint32_t add_chunk(uint4 a, uint4 b, uint32_t sum, bool is
 
 TERCET_MATCH_FUNCTION int squared_norm(TERCET_GLOBAL const uint4* rows, int chunks, int64_t row) {
   uint32_t sum = 0;
+#pragma unroll 4
   for (int chunk = 0; chunk < chunks; ++chunk) {
     const uint4 bytes = rows[row * chunks + chunk];
     sum = add_chunk(bytes, bytes, sum, false);
@@ -68,13 +69,13 @@ TERCET_MATCH_FUNCTION int squared_norm(TERCET_GLOBAL const uint4* rows, int chun
 // Past the last row and the last chunk, it repeats them. Nothing uses those copies.
 TERCET_MATCH_FUNCTION void stage_rows(TERCET_GLOBAL const uint4* rows, int real_rows, int chunks,
                                       int first_chunk, int item, int tile_rows,
-                                      TERCET_LOCAL uint4* staged) {
+                                      TERCET_LOCAL uint4 (*staged)[kStagedPitch]) {
   const int column = item % kStagedChunks;
   const int chunk = least(first_chunk + column, chunks - 1);
   TERCET_UNROLL
   for (int done = 0; done < tile_rows; done += kSearchItems / (int)kStagedChunks) {
     const int row = done + item / kStagedChunks;
-    staged[row * kStagedPitch + column] = rows[least(row, real_rows - 1) * chunks + chunk];
+    staged[row][column] = rows[least(row, real_rows - 1) * chunks + chunk];
   }
 }
 
@@ -133,10 +134,10 @@ TERCET_MATCH_FUNCTION void search_tile(TERCET_GLOBAL const uint4* queries,
       TERCET_MATCH_SYNC();
       if (first == task.begin || chunks > kStagedChunks) {
         stage_rows(queries, task.query_count, chunks, chunk, item, kItemsDown * (int)kOwnQueries,
-                   stage->queries[0]);
+                   stage->queries);
       }
       stage_rows(candidates + (int64_t)first * chunks, task.end - first, chunks, chunk, item,
-                 kMatchTile, stage->candidates[0]);
+                 kMatchTile, stage->candidates);
       TERCET_MATCH_SYNC();
       add_staged(stage, least(chunks - chunk, kStagedChunks), x, y, is_float, sums);
     }
