@@ -56,9 +56,12 @@ def check_both_passes(on, rng, dtype, forward, backward, theirs, least=1):
 
 @pytest.mark.parametrize("options", OPTIONS, ids=lambda options: str(list(options.values())))
 def test_resize_and_its_gradient(device, on, rng, options):
-    functions = [partial(each, **options) for each in (tc.resize, tc.resize_backward, F.interpolate)]
+    functions = [
+        partial(each, **options) for each in (tc.resize, tc.resize_backward, F.interpolate)
+    ]
+    least = 2 if options["antialias"] else 1  # PyTorch then fills a single column with one value.
     for _ in range(CASES):
-        check_both_passes(on, rng, draw_dtype(rng, device), *functions)
+        check_both_passes(on, rng, draw_dtype(rng, device), *functions, least)
 
 
 def test_nearest_and_its_gradient(device, on, rng):
@@ -91,7 +94,11 @@ def test_bytes_are_rounded_and_saturated(on, rng, mode):
 def test_fold_and_wrap(device, on, rng):
     for _ in range(2 * CASES):
         size, window = pair(rng, 10, 24), pair(rng, 1, 4)
-        options = {"stride": pair(rng, 1, 3), "padding": pair(rng, 0, 2), "dilation": pair(rng, 1, 3)}
+        options = {
+            "stride": pair(rng, 1, 3),
+            "padding": pair(rng, 0, 2),
+            "dilation": pair(rng, 1, 3),
+        }
         dtype = draw_dtype(rng, device)
         shape = F.unfold(torch.empty(2, 3, *size), window, **options).shape
         columns = draw(rng, tuple(shape), dtype)
