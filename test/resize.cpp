@@ -124,6 +124,15 @@ TEST_P(Resize, MatchesReferenceOnWideImagesAndManyPlanes) {
   check(kMethods[1], {600, 7, 7}, 14);
 }
 
+TEST_P(Resize, MatchesReferenceWhenShrinkingByAnyRatio) {
+  for (const DType dtype : supported(kPixelDTypes)) {
+    for (const Index width : {17, 30, 40, 75, 110, 160}) {
+      for (const Method& method : {kMethods[2], kSmoothCubic})
+        check(method, {1, 6, 320}, {5, width}, dtype);
+    }
+  }
+}
+
 TEST_P(Resize, MatchesReferenceAtExtremeRatios) {
   for (const Method& method : kMethods) {
     check(method, {2, 131, 150}, 1);
@@ -164,6 +173,13 @@ TEST_P(Resize, FindsTheNearestPixelInIntegers) {
     expected.set(at, Index((2 * at + 1) * input / (2 * output)));
   const Array x = upload(Tensor::counting({1, input}, float32));
   EXPECT_TRUE(identical(resize(x, {1, output}, {.mode = nearest}), expected));
+}
+
+TEST_P(Resize, PicksNearestPixelsOfEveryWidth) {
+  for (const DType dtype : supported(kPixelDTypes)) {
+    for (const Index width : {20, 33, 49, 77, 301})
+      check(kMethods[0], {2, 3, 100}, {5, width}, dtype);
+  }
 }
 
 TEST_P(Resize, AgreesWithGridSampleOnWherePixelsLie) {

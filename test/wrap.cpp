@@ -102,6 +102,8 @@ TEST_P(Wrap, MatchesReferenceOnRandomGeometry) {
 TEST_P(Wrap, MatchesReferenceOnLargeImagesAndWindows) {
   check({{1, 1, 70, 530}, {.size = 3, .padding = 1}}, float32);
   check({{1, 1, 60, 1030}, {.size = 8, .stride = 4}}, float16);
+  check({{1, 2, 32, 240}, {.size = 16, .stride = 16}}, float32);
+  check({{1, 1, 3, 350}, {.size = {2, 70}, .stride = {1, 70}}}, uint8);
   check({{1, 1, 20'001, 2}, {.size = {3, 2}, .padding = {1, 0}}}, float32);
   check({{1, 1, 150, 170}, {.size = {140, 161}, .stride = 5}}, float32);
   check({{1, 1, 40, 3000}, {.size = 2, .stride = {7, 500}, .dilation = {30, 1400}}}, float32);
@@ -162,6 +164,12 @@ TEST_P(Wrap, IsRepeatable) {
     return Arrays{fold(x, {97, 131}, {.kernel_size = 5, .padding = 2}),
                   wrap(matrix_transpose(x), {97, 131}, {.window = 5, .padding = 2})};
   });
+}
+
+TEST_P(Wrap, FoldAddsInTheSameOrderAsOnTheCpu) {
+  const Tensor x = random.uniform({2 * 25, 9 * 31}, float32);
+  const UnfoldOptions windows{.kernel_size = 5, .padding = 2};
+  EXPECT_TRUE(identical(fold(upload(x), {9, 31}, windows), fold(x.on("cpu"), {9, 31}, windows)));
 }
 
 TEST_P(Wrap, RefusesBadArguments) {

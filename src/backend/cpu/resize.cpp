@@ -1,14 +1,15 @@
 // Four rows of the target are made at a time: each is weighed down from the source into a line that
-// stays in the cache, and then all are weighed across together, sharing their weights. There, a
-// vector's taps are shuffled out of the few vectors that hold them, or gathered if those are many.
+// stays in the cache, and then all are weighed across together, sharing their weights.
 #define HWY_TARGET_INCLUDE "backend/cpu/resize.cpp"
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
 #include <array>
-#include <vector>
+#include <span>
 
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/cpu/resize_across-inl.hpp"
+#include "backend/cpu/resize_nearest-inl.hpp"
 #include "backend/cpu/resize_table.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/resize.hpp"
@@ -17,138 +18,53 @@ HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr int kLines = 4;
-
 // The source columns under a strip of the target.
 constexpr int kStripSpan = 4096;
 
-// The processor fetches ahead in only so many rows.
-constexpr int kRowsAtOnce = 8;
-
-// Some source rows, and their weights.
+// One line's way down: its first row, its weights, and its sums.
 template <class T>
-struct Rows {
-  using Real = RealFor<T>;
-
-  template <int vectors>
-  HWY_INLINE void weigh(int x, int count, Real* line) const {
-    std::array<Vector<Real>, vectors> sums;
-    for (int i = 0; i < vectors; ++i) {
-      sums[i] = is_first ? splat<Real>(0) : load_real(line + x + i * kLanes<Real>, count);
-    }
-    for (int row = 0; row < size; ++row) {
-      const T* from = starts[row] + x;
-      for (int i = 0; i < vectors; ++i) {
-        sums[i] = fused(splat(weights[row]), load_real(from + i * kLanes<Real>, count), sums[i]);
-      }
-    }
-    for (int i = 0; i < vectors; ++i) store_real(sums[i], line + x + i * kLanes<Real>, count);
-  }
-
-  std::array<const T*, kRowsAtOnce> starts;
-  std::array<Real, kRowsAtOnce> weights;
-  int size;
-  bool is_first;
+struct Descent {
+  const T* row;
+  const RealFor<T>* weights;
+  RealFor<T>* line;
 };
 
-// Sums every step-th of the rows, which lie `pitch` apart.
-template <class T, class Real>
-HWY_NOINLINE void weigh_down(const T* source, std::int64_t pitch, const Real* weights, int taps,
-                             int step, int width, Real* line) {
-  constexpr int kWidth = kLanes<Real>;
-  Rows<T> rows;
-  rows.is_first = true;
-  for (int tap = 0; tap < taps; rows.is_first = false) {
-    for (rows.size = 0; tap < taps && rows.size < kRowsAtOnce; tap += step) {
-      rows.starts[rows.size] = source + tap * pitch;
-      rows.weights[rows.size] = weights[tap];
-      rows.size += weights[tap] != 0 ? 1 : 0;
-    }
-    int x = 0;
-    for (; width - x >= 4 * kWidth; x += 4 * kWidth) rows.template weigh<4>(x, kWidth, line);
-    for (; width - x >= kWidth; x += kWidth) rows.template weigh<1>(x, kWidth, line);
-    if (x < width) rows.template weigh<1>(x, width - x, line);
-  }
-}
+// What the lines of a bundle share. Every step-th of their taps is taken.
+template <class T>
+struct RowLayout {
+  const T* zeros;  // Stands in for a row that weighs nothing.
+  std::int64_t pitch;
+  int taps, step, width;
+};
 
-template <class Real>
-using Lines = std::array<Vector<Real>, kLines>;
-
-// `read` gives a tap of each line.
-template <class Real, class Read>
-HWY_INLINE Lines<Real> weigh_taps(const Real* weights, int taps, const Read& read) {
-  Lines<Real> sums;
-  for (auto& sum : sums) sum = splat<Real>(0);
-  for (int tap = 0; tap < taps; ++tap, weights += kLanes<Real>) {
-    const Vector<Real> weight = load(weights);
-    const Lines<Real> values = read(tap);
-    for (int line = 0; line < kLines; ++line) {
-      const auto value = hn::IfThenZeroElse(weight == splat<Real>(0), values[line]);
-      sums[line] = fused(weight, value, sums[line]);
-    }
+template <int count, bool is_first, class T, class Real = RealFor<T>>
+HWY_INLINE void add_rows(Descent<T> descent, RowLayout<T> layout, int tap) {
+  std::array<const T*, count> rows;
+  std::array<Vector<Real>, count> weights;
+  for (int i = 0; i < count; ++i, tap += layout.step) {
+    const Real weight = i == 0 || tap < layout.taps ? descent.weights[tap] : 0;
+    rows[i] = weight != 0 ? descent.row + tap * layout.pitch : layout.zeros;
+    weights[i] = splat(weight);
   }
-  return sums;
-}
-
-// One vector of each line. `lines` points at the first tap of the first lane.
-template <class Real>
-HWY_INLINE Lines<Real> weigh_across(const Real* lines, std::int64_t pitch, const int* firsts,
-                                    const Real* weights, int taps) {
-  using Index = IndexFor<Real>;
-  constexpr int kWidth = kLanes<Real>;
-  const Tag<Real> tag;
-  Vector<Index> offsets;
-  if constexpr (sizeof(Index) == sizeof(int)) {
-    offsets = load(firsts);
-  } else {
-    offsets = hn::PromoteTo(Tag<Index>(), hn::LoadU(hn::Rebind<int, Tag<Index>>(), firsts));
-  }
-  offsets = offsets - splat<Index>(firsts[0]);
-  const int reach = firsts[kWidth - 1] - firsts[0];
-  if (2 * reach >= kWidth * kWidth) {
-    return weigh_taps(weights, taps, [&](int tap) {
-      Lines<Real> values;
-      for (int line = 0; line < kLines; ++line) {
-        values[line] = hn::GatherIndex(tag, lines + line * pitch + tap, offsets);
-      }
-      return values;
-    });
-  }
-  const auto lanes = hn::IndicesFromVec(tag, hn::And(offsets, splat<Index>(kWidth - 1)));
-  return weigh_taps(weights, taps, [&](int tap) {
-    const auto shuffled = [&](int line, int start) {
-      return hn::TableLookupLanes(load(lines + line * pitch + start + tap), lanes);
-    };
-    Lines<Real> values;
-    for (int line = 0; line < kLines; ++line) values[line] = shuffled(line, 0);
-    for (int start = kWidth; start <= reach; start += kWidth) {
-      const auto is_later = hn::RebindMask(tag, offsets > splat<Index>(start - 1));
-      for (int line = 0; line < kLines; ++line) {
-        values[line] = hn::IfThenElse(is_later, shuffled(line, start), values[line]);
-      }
-    }
-    return values;
+  for_each_vector<kLanes<Real>>(0, layout.width, [&](int x, int lanes) {
+    Vector<Real> sum = is_first ? splat<Real>(0) : load_real(descent.line + x, lanes);
+    for (int i = 0; i < count; ++i) sum = fused(weights[i], load_real(rows[i] + x, lanes), sum);
+    store_real(sum, descent.line + x, lanes);
   });
 }
 
-template <class T, class Real>
-HWY_NOINLINE void write_strip(const Real* lines, std::int64_t pitch, const ResizeTable<Real>& table,
-                              Range strip, T* target, std::int64_t width, int line_count) {
-  const int* firsts = table.firsts.data();
-  const Real* weights = table.weights_of(strip.begin);
-  const int taps = table.taps, left = firsts[strip.begin];
-  for (int x = strip.begin; x < strip.end; x += kLanes<Real>, weights += taps * kLanes<Real>) {
-    const Lines<Real> sums =
-        weigh_across(lines + (firsts[x] - left), pitch, firsts + x, weights, taps);
-    if (HWY_LIKELY(strip.end - x >= kLanes<Real> && line_count == kLines)) {
-      for (int line = 0; line < kLines; ++line) store_real(sums[line], target + line * width + x);
-      continue;
-    }
-#pragma GCC unroll 4
-    for (int line = 0; line < kLines; ++line) {
-      if (line >= line_count) break;
-      store_real(sums[line], target + line * width + x, least(strip.end - x, kLanes<Real>));
-    }
+// A few rows at a time, since the processor fetches ahead in only so many.
+template <class T>
+HWY_NOINLINE void weigh_down(std::span<const Descent<T>> descents, RowLayout<T> layout) {
+  const int stride = 4 * layout.step;
+  if (layout.taps <= 2) {
+    for (const Descent<T>& descent : descents) add_rows<2, true>(descent, layout, 0);
+    return;
+  }
+  for (const Descent<T>& descent : descents) {
+    add_rows<4, true>(descent, layout, 0);
+    for (int tap = stride; tap < layout.taps; tap += stride)
+      add_rows<4, false>(descent, layout, tap);
   }
 }
 
@@ -156,44 +72,47 @@ template <class From, class To, class Real = RealFor<To>>
 void resize_planes(const View& source, const View& target, const ResizeAxis& down,
                    const ResizeAxis& across) {
   constexpr int kWidth = kLanes<Real>;
-  const ResizeTable<Real> rows(down, 1), columns(across, kWidth);
+  const ResizeTable<Real> rows(down, 1),
+      columns(across, has_long_bands<Real>(across.taps) ? 1 : kWidth);
   const int height = down.bands.count, width = across.bands.count;
   const std::int64_t source_width = across.bands.length, line_count = source.shape[0] * height;
   const std::int64_t strip_width =
       round_up(std::min<std::int64_t>(positions_within(across, kStripSpan), kStripSpan), kWidth);
   const std::int64_t pitch = round_up(source_span(across, strip_width), kWidth) + kWidth;
-  const std::int64_t bundles = divide_up(line_count, kLines);
-  const std::int64_t tasks = bundles * divide_up(width, strip_width);
-  const Divider by_height = divider_of(height);
+  const std::int64_t bundles = divide_up(line_count, kLines),
+                     strips = divide_up(width, strip_width);
+  const Divider by_height = divider_of(height), by_strips = divider_of(strips);
   const From* pixels = source.data<From>();
-  const std::int64_t pixel_count = source.size(), plane_size = source.shape[1] * source_width;
+  const std::int64_t plane_size = source.shape[1] * source_width;
+  // Whole vectors are faster, but rows that start past this have no room for them.
+  const std::int64_t last_roomy = source.size() - (down.taps - 1) * source_width - pitch;
+  const AlignedVector<From> zeros(pitch);
 
-  parallel_for(
-      tasks, kLines * (pitch * down.taps + width / (tasks / bundles)) * 4,
-      [&](auto begin, auto end) {
-        std::vector<Real> lines(kLines * pitch);
-        for (std::int64_t task = begin; task < end; ++task) {
-          const std::int64_t first_line = (tasks == bundles ? task : task % bundles) * kLines;
-          const auto left = static_cast<int>(tasks == bundles ? 0 : task / bundles * strip_width);
-          const Range strip{left,
-                            static_cast<int>(std::min<std::int64_t>(left + strip_width, width))};
-          const int span = columns.firsts[strip.end - 1] + across.taps - columns.firsts[left];
-          const auto count =
-              static_cast<int>(std::min<std::int64_t>(line_count - first_line, kLines));
-          for (int line = 0; line < count; ++line) {
-            const auto [plane, row] = divide(first_line + line, by_height);
-            const std::int64_t start =
-                plane * plane_size + rows.firsts[row] * source_width + columns.firsts[left];
-            // Whole vectors are faster, where the array holds them.
-            const auto whole = static_cast<int>(round_up(span, kWidth));
-            const bool has_room = start + (down.taps - 1) * source_width + whole <= pixel_count;
-            weigh_down(pixels + start, source_width, rows.weights_of(static_cast<int>(row)),
-                       down.taps, 1, has_room ? whole : span, &lines[line * pitch]);
-          }
-          write_strip(lines.data(), pitch, columns, strip, target.data<To>() + first_line * width,
-                      width, count);
-        }
-      });
+  const std::int64_t cost = kLines * (pitch * down.taps + width / strips) * sizeof(Real);
+  parallel_for(strips * bundles, cost, [&](auto begin, auto end) {
+    AlignedVector<Real> lines(kLines * pitch);
+    for (std::int64_t task = begin; task < end; ++task) {
+      const Division place = divide(task, by_strips);
+      const std::int64_t first_line = place.quotient * kLines;
+      const auto left = static_cast<int>(place.remainder * strip_width);
+      const Range strip{left, least(left + static_cast<int>(strip_width), width)};
+      const auto count = static_cast<int>(std::min<std::int64_t>(line_count - first_line, kLines));
+      std::array<Descent<From>, kLines> descents;
+      std::int64_t start = 0;
+      for (int line = 0; line < count; ++line) {
+        const auto [plane, row] = divide(first_line + line, by_height);
+        start = plane * plane_size + rows.firsts[row] * source_width + columns.firsts[left];
+        descents[line] = {pixels + start, rows.weights_of(static_cast<int>(row)),
+                          &lines[line * pitch]};
+      }
+      int span = columns.firsts[strip.end - 1] + across.taps - columns.firsts[left];
+      if (start <= last_roomy) span = static_cast<int>(round_up(span, kWidth));
+      weigh_down<From>(std::span(descents).first(count),
+                       {zeros.data(), source_width, down.taps, 1, span});
+      write_strip(lines.data(), pitch, columns, strip, target.data<To>() + first_line * width,
+                  width, count);
+    }
+  });
 }
 
 // One vector of the parts of a dense band.
@@ -202,9 +121,7 @@ Vector<Real> weigh_parts(const T* source, const Real* weights, int taps, int par
   Vector<Real> sum = splat<Real>(0);
   for (int tap = 0; tap < taps; tap += parts) {
     const int count = least(taps - tap, kLanes<Real>);
-    const Vector<Real> weight = load_real(weights + tap, count);
-    const Vector<Real> value = load_real(source + tap, count);
-    sum = fused(weight, hn::IfThenZeroElse(weight == splat<Real>(0), value), sum);
+    sum = add_weighted(sum, load_real(weights + tap, count), load_real(source + tap, count));
   }
   return sum;
 }
@@ -217,6 +134,7 @@ void sum_band_parts(const View& source, const View& target, const ResizeAxis& ax
   const int step = is_dense ? kLanes<Real> : 1;
   const Divider by_steps = divider_of(parts / step), by_positions = divider_of(axis.bands.count);
   const std::int64_t size = std::int64_t{step} * inner;
+  const AlignedVector<T> zeros(inner);
   parallel_for(target.size() / size, size * axis.taps / parts * 4, [&](auto begin, auto end) {
     for (std::int64_t task = begin; task < end; ++task) {
       const Division band = divide(task, by_steps);
@@ -229,7 +147,8 @@ void sum_band_parts(const View& source, const View& target, const ResizeAxis& ax
       if (is_dense) {
         store(weigh_parts(from, weights, axis.taps - part, parts), to);
       } else {
-        weigh_down(from, inner, weights, axis.taps - part, parts, inner, to);
+        const Descent<T> descent{from, weights, to};
+        weigh_down<T>({&descent, 1}, {zeros.data(), inner, axis.taps - part, parts, inner});
       }
     }
   });
@@ -238,6 +157,10 @@ void sum_band_parts(const View& source, const View& target, const ResizeAxis& ax
 struct Resize final : ResizeKernels {
   void resize(Launch& /*launch*/, const View& source, const View& target, const ResizeAxis& down,
               const ResizeAxis& across) const override {
+    if (down.taps == 1 && across.taps == 1 && !down.is_transposed && !across.is_transposed &&
+        source.dtype == target.dtype) {
+      return pick_pixels(source, target, down, across);
+    }
     visit_resize(source, target, [&]<class From, class To>() {
       resize_planes<From, To>(source, target, down, across);
     });

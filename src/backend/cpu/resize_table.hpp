@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "backend/cpu/aligned_vector.hpp"
 #include "backend/portable/resize.h"
 
 namespace tercet::impl::cpu {
@@ -20,7 +21,7 @@ struct ResizeTable {
 
   int taps;
   std::vector<int> firsts;
-  std::vector<Real> weights;
+  AlignedVector<Real> weights;
 };
 
 extern template struct ResizeTable<float>;

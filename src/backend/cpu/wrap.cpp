@@ -10,8 +10,9 @@
 #include <span>
 #include <vector>
 
-#include "backend/copy.hpp"
+#include "backend/cpu/aligned_vector.hpp"
 #include "backend/cpu/convert-inl.hpp"
+#include "backend/cpu/interleave-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/wrap.hpp"
@@ -168,7 +169,10 @@ class Band {
       std::byte* to = image + y * size * width;
       if (plan_.phases > 1) {
         std::byte* ordered = is_narrowed ? &sums_[plan_.rows * row_bytes_] : to;
-        visit_word(plan_.sum_dtype, [&]<class Word>() { interleave<Word>(sums, ordered); });
+        visit_word(plan_.sum_dtype, [&]<class Word>() {
+          interleave(reinterpret_cast<const Word*>(sums), plan_.phase_length, plan_.phases,
+                     reinterpret_cast<Word*>(ordered), width);
+        });
         sums = ordered;
       } else if (!is_narrowed) {
         std::memcpy(to, sums, size * width);
@@ -180,46 +184,33 @@ class Band {
   }
 
  private:
-  template <class Word>
-  void interleave(const std::byte* sums, std::byte* row) const {
-    const int width = plan_.tiling.columns.length, phases = plan_.phases;
-    for (int phase = 0; phase < phases; ++phase) {
-      const std::byte* from = sums + phase * sizeof(Word) * plan_.phase_length;
-      for (std::int64_t x = phase; x < width; x += phases, from += sizeof(Word)) {
-        std::memcpy(row + x * sizeof(Word), from, sizeof(Word));
-      }
-    }
-  }
-
   const BandPlan& plan_;
   std::int64_t row_bytes_;
-  std::vector<std::byte> sums_;  // With a spare row at the end.
+  AlignedVector<std::byte> sums_;  // With a spare row at the end.
   Range pixels_{};
 };
 
 // Adds the patches of one plane, which start at `offset`, through a buffer in fold's layout.
-void add_transposed(Launch& launch, View patches, std::int64_t offset, const Tiling& tiling,
-                    std::vector<std::byte>& buffer, Band& band) {
+void add_transposed(const View& patches, std::int64_t offset, const Tiling& tiling,
+                    AlignedVector<std::byte>& buffer, Band& band) {
   const std::int64_t taps = tap_count(tiling), across = tiling.columns.count;
   const std::int64_t row_bytes = across * taps * size_of(patches.dtype);
   const auto step =
-      static_cast<int>(std::clamp<std::int64_t>(kCacheBytes / row_bytes, 1, tiling.rows.count));
-  buffer.resize(step * row_bytes);
-  offset += patches.offset;
-  patches.strides = {1, taps};
+      static_cast<int>(std::clamp<std::int64_t>(kCacheBytes / 2 / row_bytes, 1, tiling.rows.count));
+  buffer.resize(step * row_bytes + kLanes<std::uint8_t>);
   const Range all = band.window_rows();
   for (int first = all.begin; first < all.end; first += step) {
     const Range held{first, least(first + step, all.end)};
-    patches.offset = offset + first * across * taps;
-    patches.shape = {taps, (held.end - first) * across};
-    copy_kernels().transpose(
-        launch, patches, {buffer.data(), 0, patches.dtype, patches.shape, {patches.shape[1], 1}});
+    const std::int64_t start = offset + first * across * taps;
+    visit_word(patches.dtype, [&]<class Word>() {
+      deinterleave(patches.data<Word>() + start, (held.end - first) * across, taps,
+                   patches.size() - start, reinterpret_cast<Word*>(buffer.data()));
+    });
     band.add(buffer.data(), buffer.data() + buffer.size(), held);
   }
 }
 
-void add_terms(Launch& launch, const View& source, const View& images, const Tiling& tiling,
-               bool is_transposed) {
+void add_terms(const View& source, const View& images, const Tiling& tiling, bool is_transposed) {
   const BandPlan plan(tiling, images.dtype);
   const std::int64_t size = size_of(images.dtype), terms = source.size() / images.shape[0];
   const std::int64_t bands = divide_up(tiling.rows.length, plan.rows);
@@ -228,12 +219,12 @@ void add_terms(Launch& launch, const View& source, const View& images, const Til
   const std::byte* last = first + source.bytes();
   parallel_for(tasks, (source.bytes() + images.bytes()) / tasks, [&](auto begin, auto end) {
     Band band(plan);
-    std::vector<std::byte> buffer;
+    AlignedVector<std::byte> buffer;
     for (std::int64_t task = begin; task < end; ++task) {
       const std::int64_t plane = task / bands;
       band.start(static_cast<int>(task % bands) * plan.rows);
       if (is_transposed) {
-        add_transposed(launch, source, plane * terms, tiling, buffer, band);
+        add_transposed(source, plane * terms, tiling, buffer, band);
       } else {
         band.add(first + plane * terms * size, last, {0, tiling.rows.count});
       }
@@ -243,16 +234,16 @@ void add_terms(Launch& launch, const View& source, const View& images, const Til
 }
 
 struct Wrap final : WrapKernels {
-  void wrap(Launch& launch, const View& patches, const View& images,
+  void wrap(Launch& /*launch*/, const View& patches, const View& images,
             const Tiling& tiling) const override {
     const bool is_transposed = tiling.columns.size < least(kShortestRun, tiling.columns.count);
     const Tiling other_way{exchanged(tiling.rows), exchanged(tiling.columns)};
-    add_terms(launch, patches, images, is_transposed ? tiling : other_way, is_transposed);
+    add_terms(patches, images, is_transposed ? tiling : other_way, is_transposed);
   }
 
-  void fold(Launch& launch, const View& columns, const View& images,
+  void fold(Launch& /*launch*/, const View& columns, const View& images,
             const Tiling& tiling) const override {
-    add_terms(launch, columns, images, tiling, /*is_transposed=*/false);
+    add_terms(columns, images, tiling, /*is_transposed=*/false);
   }
 };
 
