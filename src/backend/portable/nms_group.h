@@ -32,6 +32,8 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct {
   uint32_t own_overlaps[kNmsRound];  // Of each candidate, within its own word.
   uint32_t dropped[kNmsWords];
+  int kept_before;  // The barriers order only local memory, so one item alone uses the global
+                    // count.
 } Shared;
 
 TERCET_GROUP_FUNCTION Box read_box(Arrays arrays, NmsRound turn, int64_t index) {
@@ -96,10 +98,11 @@ TERCET_GROUP_FUNCTION uint32_t settle_word(TERCET_LOCAL const Shared* shared, in
 // For a launch of one group.
 TERCET_GROUP_FUNCTION void settle_round(Arrays arrays, NmsRound turn, TERCET_LOCAL Shared* shared) {
   const int item = TERCET_GROUP_ITEM;
-  int total = *arrays.kept_count;
-  const int words = total < turn.most_kept ? words_for(turn.count) : 0;
-  TERCET_SHARE(word, words) shared->dropped[word] = 0;
+  if (item == 0) shared->kept_before = *arrays.kept_count;
+  TERCET_SHARE(word, kNmsWords) shared->dropped[word] = 0;
   TERCET_SYNC();
+  int total = shared->kept_before;
+  const int words = total < turn.most_kept ? words_for(turn.count) : 0;
   TERCET_SHARE(at, 32 * words) {
     const bool is_real = at < turn.count;
     shared->own_overlaps[at] = is_real ? arrays.overlaps[at / 32 * kNmsRound + at] : 0;
