@@ -67,9 +67,9 @@ struct Homography final : HomographyKernels {
     const auto count = static_cast<int>(pairs.shape[1]);
     for_each_item(models.shape[0], pairs.bytes() / 2, [&](int at) {
       Model& model = models.data<Model>()[at];
-      const Tally tally = tally_pairs(&model, pairs.data<float>(), count, 0, count);
-      model.score += tally.score;
-      model.support += tally.support;
+      const Consensus found = consensus_of(&model, pairs.data<float>(), count, 0, count);
+      model.score += found.score;
+      model.support += found.support;
     });
   }
 

@@ -39,9 +39,10 @@ __global__ void __launch_bounds__(kThreads)
     Model* scored = models + task % model_count;
     const Model model = without_score(scored);
     const int begin = task / model_count * kScoredPairs;
-    const Tally tally = tally_pairs(&model, pairs, count, begin, min(begin + kScoredPairs, count));
-    atomicAdd(&scored->score, tally.score);
-    atomicAdd(&scored->support, tally.support);
+    const Consensus found =
+        consensus_of(&model, pairs, count, begin, min(begin + kScoredPairs, count));
+    atomicAdd(&scored->score, found.score);
+    atomicAdd(&scored->support, found.support);
   }
 }
 

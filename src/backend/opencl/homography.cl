@@ -27,9 +27,10 @@ KERNEL score_models(IN(float, pairs), int count, OUT(Model, models), int model_c
     global Model* scored = models + (int)task % model_count;
     const Model model = without_score(scored);
     const int begin = (int)task / model_count * kScoredPairs;
-    const Tally tally = tally_pairs(&model, pairs, count, begin, min(begin + kScoredPairs, count));
-    atomic_add(&scored->score, tally.score);
-    atomic_add(&scored->support, tally.support);
+    const Consensus found =
+        consensus_of(&model, pairs, count, begin, min(begin + kScoredPairs, count));
+    atomic_add(&scored->score, found.score);
+    atomic_add(&scored->support, found.support);
   }
 }
 

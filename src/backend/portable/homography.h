@@ -106,20 +106,20 @@ TERCET_FUNCTION bool flag_of_pair(const Model* model, PointPair pair) {
   return is_finite(pair.ax) && is_finite(pair.ay) && is_finite(pair.bx) && is_finite(pair.by);
 }
 
-TERCET_STRUCT(Tally) { int score, support; };
+TERCET_STRUCT(Consensus) { int score, support; };
 
 // An inlier gains the more, the closer it fits: MSAC's truncated square.
-TERCET_FUNCTION Tally tally_pairs(const Model* model, TERCET_GLOBAL const float* pairs, int count,
-                                  int begin, int end) {
-  Tally tally = {0, 0};
-  if (!is_model(model)) return tally;
+TERCET_FUNCTION Consensus consensus_of(const Model* model, TERCET_GLOBAL const float* pairs,
+                                       int count, int begin, int end) {
+  Consensus found = {0, 0};
+  if (!is_model(model)) return found;
   for (int at = begin; at < end; ++at) {
     const Transfer t = transfer(model, pair_at(pairs, count, at));
     const int is_inlier = is_within(t, 1);
-    tally.score += (int)(only_if(is_inlier, 1 - t.error) * (int)kFullGain);
-    tally.support += is_inlier;
+    found.score += (int)(only_if(is_inlier, 1 - t.error) * (int)kFullGain);
+    found.support += is_inlier;
   }
-  return tally;
+  return found;
 }
 
 // The first of the best among every `leaders`th model, with the draws of them all.
