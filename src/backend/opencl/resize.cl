@@ -25,9 +25,8 @@ KERNEL resize_tables(OUT(int, firsts), OUT(Real, weights), ResizeTablePlan plan)
   FOR_EACH_ITEM(index, plan.weights) fill_resize_tables(plan, index, firsts, weights);
 }
 
-TERCET_FUNCTION void weigh_down(global const From* restrict source,
-                                global const Real* restrict weights, ResizeTilePlan plan,
-                                ResizeFiller filler, local Slot* slots) {
+TERCET_FUNCTION void weigh_down(global const From* source, global const Real* weights,
+                                ResizeTilePlan plan, ResizeFiller filler, local Slot* slots) {
   Real sums[kResizeColumns][kResizeLines] = {{0}};
 #pragma unroll 1
   for (int tap = 0; tap < plan.down_taps; ++tap, source += plan.source_width) {
@@ -55,8 +54,8 @@ TERCET_FUNCTION void weigh_down(global const From* restrict source,
   }
 }
 
-TERCET_FUNCTION void weigh_across(local const Slot* slots, global const Real* restrict weights,
-                                  ResizeTilePlan plan, global T* restrict to, long lines) {
+TERCET_FUNCTION void weigh_across(local const Slot* slots, global const Real* weights,
+                                  ResizeTilePlan plan, global T* to, long lines) {
   Slot sums = 0;
 #pragma unroll 2
   for (int tap = 0; tap < plan.across_taps; ++tap, weights += plan.width) {
