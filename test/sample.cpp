@@ -39,9 +39,27 @@ TEST_P(GridSample, BlendsTheFourNearestPixels) {
   EXPECT_TRUE(equal(sample(PaddingMode::reflection, false), {shape, float32, {8, 4, 8, 2}}));
 }
 
+TEST_P(GridSample, NearestRoundsTiesToEven) {
+  const Array x = upload({{1, 1, 1, 4}, float32, {10, 11, 12, 13}});
+  const Array grid = upload({{1, 1, 3, 2}, float32, {-0.5, 0, 0, 0, 0.5, 0}});
+  EXPECT_TRUE(equal(grid_sample(x, grid, {.mode = Interpolation::nearest}),
+                    {{1, 1, 1, 3}, float32, {10, 12, 12}}));
+}
+
+TEST_P(GridSample, TheCubicsOvershootSaturatesInBytes) {
+  // Halfway between pixels, the weights are (-3, 19, 19, -3) / 32.
+  const Tensor x({1, 1, 1, 8}, float32, {0, 0, 0, 0, 255, 255, 255, 255});
+  const Array grid = upload({{1, 1, 3, 2}, float32, {-0.25, 0, 0, 0, 0.25, 0}});
+  const GridSampleOptions cubic{.mode = Interpolation::bicubic};
+  EXPECT_TRUE(equal(grid_sample(upload(x), grid, cubic),
+                    {{1, 1, 1, 3}, float32, {-23.90625, 127.5, 278.90625}}));
+  EXPECT_TRUE(
+      equal(grid_sample(upload(x.as(uint8)), grid, cubic), {{1, 1, 1, 3}, uint8, {0, 128, 255}}));
+}
+
 TEST_P(GridSample, MatchesReferenceForEveryDType) {
   for (const DType dtype : supported(kPixelDTypes)) {
-    for (const GridSampleOptions& options : all_sample_options()) {
+    for (const GridSampleOptions& options : sample_options_for(dtype, device())) {
       const SampleCase given{{2, 5, 13, 37}, {9, 71}, options};
       const Tensor x = random.pixels(given.image, dtype);
       check(given, x, scattered_grid(random, given, float32));
@@ -53,7 +71,8 @@ TEST_P(GridSample, MatchesReferenceForEveryDType) {
 TEST_P(GridSample, MatchesReferenceOnRandomGeometry) {
   const std::vector<DType> dtypes = supported(kPixelDTypes);
   for (const GridSampleOptions& options : all_sample_options()) {
-    for (std::size_t round = 0; round < 30 && !HasFailure(); ++round) {
+    const std::size_t rounds = options.mode == Interpolation::bilinear ? 30 : 8;
+    for (std::size_t round = 0; round < rounds && !HasFailure(); ++round) {
       const SampleCase given = random_sample_case(random, options);
       const Tensor x =
           random.pixels(given.image, round < 15 ? float32 : dtypes[round % dtypes.size()]);
@@ -67,7 +86,7 @@ TEST_P(GridSample, MatchesReferenceOnRandomGeometry) {
 
 TEST_P(GridSample, MatchesReferenceOnTinyImages) {
   for (const DType dtype : {uint8, float16, float32}) {
-    for (const GridSampleOptions& options : all_sample_options()) {
+    for (const GridSampleOptions& options : sample_options_for(dtype, device())) {
       for (const Size2 size : {Size2{1, 1}, Size2{1, 2}, Size2{2, 1}, Size2{2, 2}, Size2{1, 3}}) {
         const SampleCase given{{2, 2, size.height, size.width}, {3, 23}, options};
         check(given, random.pixels(given.image, dtype), scattered_grid(random, given, float32, 4));
@@ -111,7 +130,7 @@ TEST_P(GridSample, TakesABatchOf65536) {
 TEST_P(GridSample, WildCoordinatesTouchNoOtherOutput) {
   constexpr Index kCentre = 4;
   for (const DType dtype : supported(kPixelDTypes)) {
-    for (const GridSampleOptions& options : all_sample_options()) {
+    for (const GridSampleOptions& options : sample_options_for(dtype, device())) {
       const SampleCase given{{1, 2, 3, 3}, 3, options};
       const Tensor x = random.pixels(given.image, dtype);
       for (const double wild : {kInfinity, -kInfinity, kNaN, 1e30, -1e30, 3e38, 3e9}) {
@@ -131,9 +150,10 @@ TEST_P(GridSample, WildCoordinatesTouchNoOtherOutput) {
 TEST_P(GridSample, AHugeCoordinateIsReflectedIntoTheImage) {
   // Each row is flat, so the answer is the same wherever along it the point lands.
   const Tensor x({1, 1, 3, 3}, float32, {1, 1, 1, 2, 2, 2, 3, 3, 3});
-  for (const bool is_aligned : {false, true}) {
-    const SampleCase given{
-        x.shape(), 3, {Interpolation::bilinear, PaddingMode::reflection, is_aligned}};
+  for (const GridSampleOptions& options : all_sample_options()) {
+    if (options.padding_mode != PaddingMode::reflection) continue;
+    const SampleCase given{x.shape(), 3, options};
+    const bool is_aligned = options.align_corners;
     for (const double huge : {3e9, 1e30, -1e30}) {
       Tensor grid = reference::affine_grid({{1, 2, 3}, float64, {1, 0, 0, 0, 1, 0}}, 3, is_aligned);
       grid.set(8, huge);
@@ -145,8 +165,9 @@ TEST_P(GridSample, AHugeCoordinateIsReflectedIntoTheImage) {
 }
 
 TEST_P(GridSample, NonFinitePixelsReachOnlyTheSamplesAroundThem) {
-  for (const bool is_aligned : {false, true}) {
-    const SampleCase given{{1, 4, 6, 7}, {20, 33}, {.align_corners = is_aligned}};
+  for (const GridSampleOptions& options : all_sample_options()) {
+    if (options.padding_mode != PaddingMode::zeros) continue;
+    const SampleCase given{{1, 4, 6, 7}, {20, 33}, options};
     Tensor x = random.pixels(given.image, float32);
     for (const Index at : {0, 41, 42 + 6, 84 + 7, 126 + 17, 167}) x.set(at, kNaN);
     check(given, x, scattered_grid(random, given, float32, 2));

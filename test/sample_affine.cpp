@@ -67,7 +67,36 @@ TEST_P(AffineGrid, IsRepeatable) {
   expect_repeatable([&] { return Arrays{affine_grid(theta, {211, 333})}; });
 }
 
+TEST_P(AffineGrid, BackwardMatchesReference) {
+  for (const DType dtype : supported(kFloatDTypes)) {
+    for (const Shape& shape : {Shape{2, 1, 1, 2}, Shape{3, 1, 5, 2}, Shape{1, 5, 1, 2},
+                               Shape{2, 33, 17, 2}, Shape{1, 100, 131, 2}, Shape{700, 2, 3, 2}}) {
+      const Tensor grad = random.uniform(shape, dtype);
+      const bool is_aligned = random.one_in(2);
+      // Each term is at most 1, and the errors of terms and sums have random signs.
+      const double tolerance =
+          2 * working_epsilon(dtype) * static_cast<double>(shape[1] * shape[2]);
+      EXPECT_TRUE(close(affine_grid_backward(upload(grad), {is_aligned}), dtype,
+                        reference::affine_grid_backward(grad, is_aligned), tolerance))
+          << to_string(shape);
+    }
+  }
+}
+
+TEST_P(AffineGrid, BackwardIsTheSameOnViewsAndRepeats) {
+  expect_same_on_views(device(), {random.uniform({3, 5, 19, 2}, float32)}, {0},
+                       [](const Arrays& in) { return Arrays{affine_grid_backward(in[0])}; });
+  const Array grad = upload(random.uniform({3, 211, 333, 2}, float32));
+  expect_repeatable([&] { return Arrays{affine_grid_backward(grad)}; });
+  EXPECT_TRUE(equal(affine_grid_backward(zeros({2, 0, 4, 2}, float32, device())),
+                    Tensor({2, 2, 3}, float32)));
+}
+
 TEST_P(AffineGrid, RefusesBadArguments) {
+  EXPECT_ERROR(value, "affine_grid_backward: grad must be [N, H, W, 2], but its shape is 1x2x3",
+               affine_grid_backward(zeros({1, 2, 3}, float32, device())));
+  EXPECT_ERROR(type, "affine_grid_backward: grad must have a float dtype, not int32",
+               affine_grid_backward(zeros({1, 2, 3, 2}, int32, device())));
   const Array theta = zeros({1, 2, 3}, float32, device());
   EXPECT_ERROR(value, "affine_grid: theta must be [N, 2, 3], but its shape is 2x3",
                affine_grid(reshape(theta, {2, 3}), {4, 4}));

@@ -54,7 +54,7 @@ TERCET_DEVICE_SUITE(GridSampleBackward);
 
 TEST_P(GridSampleBackward, MatchesReferenceForEveryDType) {
   for (const DType dtype : supported(kFloatDTypes)) {
-    for (const GridSampleOptions& options : all_sample_options()) {
+    for (const GridSampleOptions& options : sample_options_for(dtype, device())) {
       const SampleCase given{{2, 5, 13, 37}, {9, 71}, options};
       check(given, dtype, scattered_grid(random, given, float32));
       check(given, dtype, scattered_grid(random, given, dtype));
@@ -65,7 +65,8 @@ TEST_P(GridSampleBackward, MatchesReferenceForEveryDType) {
 TEST_P(GridSampleBackward, MatchesReferenceOnRandomGeometry) {
   const std::vector<DType> dtypes = supported(kFloatDTypes);
   for (const GridSampleOptions& options : all_sample_options()) {
-    for (std::size_t round = 0; round < 20 && !HasFailure(); ++round) {
+    const std::size_t rounds = options.mode == Interpolation::bilinear ? 20 : 5;
+    for (std::size_t round = 0; round < rounds && !HasFailure(); ++round) {
       const SampleCase given = random_sample_case(random, options);
       check(given, round < 12 ? float32 : dtypes[round % dtypes.size()],
             random.one_in(2)
@@ -143,7 +144,7 @@ TEST_P(GridSampleBackward, TakesTheSlopeToTheRightAtPixelCentres) {
 TEST_P(GridSampleBackward, MatchesFiniteDifferences) {
   if (!device().has_float64()) GTEST_SKIP() << "the device has no float64";
   constexpr double kStep = 1e-5;
-  for (const GridSampleOptions& options : all_sample_options()) {
+  for (const GridSampleOptions& options : sample_options_for(float64, device())) {
     const SampleCase given{{2, 2, 3, 4}, {3, 3}, options};
     SCOPED_TRACE(testing::Message() << given);
     const Tensor grad = random.uniform(given.output_shape(), float64);
@@ -209,6 +210,22 @@ TEST_P(GridSampleBackward, ANonFiniteGradientReachesOnlyThePixelsUnderIt) {
   }
 }
 
+TEST_P(GridSampleBackward, SkipsAGradientThatIsNotNeeded) {
+  for (const GridSampleOptions& options : all_sample_options()) {
+    const SampleCase given{{2, 5, 7, 9}, {30, 31}, options};
+    const Array grad = upload(random.uniform(given.output_shape(), float32));
+    const Array x = upload(random.uniform(given.image, float32));
+    const Array grid = upload(scattered_grid(random, given, float32));
+    const Arrays both = run(grad, x, grid, options);
+    const auto only_x = grid_sample_backward(grad, x, grid, options, {.need_grad_grid = false});
+    const auto only_grid = grid_sample_backward(grad, x, grid, options, {.need_grad_x = false});
+    EXPECT_TRUE(identical(only_x.grad_x, both[0])) << given;
+    EXPECT_TRUE(identical(only_grid.grad_grid, both[1])) << given;
+    EXPECT_EQ(only_x.grad_grid.handle(), nullptr);
+    EXPECT_EQ(only_grid.grad_x.handle(), nullptr);
+  }
+}
+
 TEST_P(GridSampleBackward, GivesZerosForNoPointsOrChannels) {
   for (const SampleCase& given :
        {SampleCase{{2, 3, 4, 4}, {0, 5}, {}}, SampleCase{{2, 0, 4, 4}, {1, 5}, {}}}) {
@@ -232,12 +249,15 @@ TEST_P(GridSampleBackward, IsTheSameOnViews) {
 
 TEST_P(GridSampleBackward, IsRepeatable) {
   for (const Shape& image : {Shape{1, 1, 97, 131}, Shape{2, 17, 40, 50}, Shape{1, 3, 4, 4}}) {
-    const SampleCase given{image, {150, 211}, {.padding_mode = PaddingMode::border}};
-    SCOPED_TRACE(testing::Message() << given);
-    const Array grad = upload(random.uniform(given.output_shape(), float32));
-    const Array x = upload(random.uniform(given.image, float32));
-    const Array grid = upload(scattered_grid(random, given, float32));
-    expect_repeatable([&] { return run(grad, x, grid, given.options); });
+    for (const auto mode :
+         {Interpolation::bilinear, Interpolation::nearest, Interpolation::bicubic}) {
+      const SampleCase given{image, {150, 211}, {mode, PaddingMode::border}};
+      SCOPED_TRACE(testing::Message() << given);
+      const Array grad = upload(random.uniform(given.output_shape(), float32));
+      const Array x = upload(random.uniform(given.image, float32));
+      const Array grid = upload(scattered_grid(random, given, float32));
+      expect_repeatable([&] { return run(grad, x, grid, given.options); });
+    }
   }
 }
 

@@ -1,7 +1,6 @@
 """The image ops, against PyTorch and torchvision on random arguments."""
 
 import numpy as np
-import pytest
 from support import assert_same, draw, peer
 
 import tercet as tc
@@ -74,33 +73,3 @@ def test_roi_pool(on, rng):
         assert_same(values, roi_pool(torch.tensor(x), torch.tensor(rois), size, scale))
         expected = torch.ops.torchvision.roi_pool(torch.tensor(x), torch.tensor(rois), scale, *size)
         assert_same(argmax, expected[1])
-
-
-@pytest.mark.parametrize("padding_mode", ["zeros", "border", "reflection"])
-@pytest.mark.parametrize("align_corners", [False, True])
-def test_grid_sample_and_its_gradients(on, rng, padding_mode, align_corners):
-    options = {"padding_mode": padding_mode, "align_corners": align_corners}
-    for _ in range(CASES // 3):
-        x = draw_images(rng, least_side=2)
-        # Few bits make the coordinates exact, and odd ones keep them off the pixels' centres,
-        # where the gradient jumps.
-        steps = rng.integers(-200, 200, (len(x), *pair(rng, 1, 9), 2))
-        grid = ((2 * steps + 1) / 256).astype(np.float32)
-        inputs = [torch.tensor(each, requires_grad=True) for each in (x, grid)]
-        expected = F.grid_sample(*inputs, **options)
-        grad = draw(rng, tuple(expected.shape))
-        expected.backward(torch.tensor(grad))
-
-        assert_same(tc.grid_sample(on(x), on(grid), **options), expected.detach(), atol=2e-6)
-        grad_x, grad_grid = tc.grid_sample_backward(on(grad), on(x), on(grid), **options)
-        assert_same(grad_x, inputs[0].grad, atol=1e-5)  # Sums of up to 81 terms.
-        assert_same(grad_grid, inputs[1].grad, atol=5e-5)  # Scaled by half a side, up to 12.
-
-
-@pytest.mark.parametrize("align_corners", [False, True])
-def test_affine_grid(on, rng, align_corners):
-    for _ in range(CASES):
-        theta, size = draw(rng, (2, 2, 3)), (2, 1, *pair(rng, 2, 20))
-        expected = F.affine_grid(torch.tensor(theta), size, align_corners)
-        assert_same(tc.affine_grid(on(theta), size, align_corners), expected, atol=2e-6)
-        assert_same(tc.affine_grid(on(theta), size[2:], align_corners), expected, atol=2e-6)

@@ -145,7 +145,7 @@ static void refuses_unknown_numbers(const tercet_array* image) {
               tercet_grid_sample(image, image, &options, &out));
   options.padding_mode = TERCET_PADDING_BORDER;
   options.mode = -1;
-  CHECK_FAILS(VALUE, "mode must be bilinear, not -1",
+  CHECK_FAILS(VALUE, "mode must be bilinear, nearest or bicubic, not -1",
               tercet_grid_sample(image, image, &options, &out));
   CHECK(out == NULL && name == NULL && device == NULL);
 }

@@ -28,18 +28,29 @@ Tensor clear_of_kinks(const Tensor& grid, const SampleCase& given, DType dtype) 
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, const SampleCase& given) {
+  constexpr std::array kModes{"bilinear", "nearest", "bicubic"};
   constexpr std::array kPaddings{"zeros", "border", "reflection"};
   return out << to_string(given.image) << " at " << given.points.height << 'x' << given.points.width
-             << " points, " << kPaddings.at(static_cast<int>(given.options.padding_mode))
+             << " points, " << kModes.at(static_cast<int>(given.options.mode)) << ", "
+             << kPaddings.at(static_cast<int>(given.options.padding_mode))
              << (given.options.align_corners ? ", corners aligned" : "");
 }
 
 std::vector<GridSampleOptions> all_sample_options() {
   std::vector<GridSampleOptions> all;
-  for (const auto padding : {PaddingMode::zeros, PaddingMode::border, PaddingMode::reflection}) {
-    for (const bool is_aligned : {false, true}) {
-      all.push_back({.padding_mode = padding, .align_corners = is_aligned});
+  for (const auto mode :
+       {Interpolation::bilinear, Interpolation::nearest, Interpolation::bicubic}) {
+    for (const auto padding : {PaddingMode::zeros, PaddingMode::border, PaddingMode::reflection}) {
+      for (const bool is_aligned : {false, true}) all.push_back({mode, padding, is_aligned});
     }
+  }
+  return all;
+}
+
+std::vector<GridSampleOptions> sample_options_for(DType dtype, Device device) {
+  std::vector<GridSampleOptions> all = all_sample_options();
+  if (dtype != float32 && device.id().starts_with("opencl")) {
+    std::erase_if(all, [](const auto& each) { return each.mode != Interpolation::bilinear; });
   }
   return all;
 }
@@ -76,7 +87,8 @@ Tensor warped_grid(const SampleCase& given, DType dtype, double angle, double zo
 
 double position_error(const SampleCase& given, DType image_dtype) {
   const auto side = static_cast<double>(std::max(given.image[2], given.image[3]));
-  return 4 * working_epsilon(image_dtype) * side;
+  const double gain = given.options.mode == Interpolation::bicubic ? 3 : 1;
+  return 4 * gain * working_epsilon(image_dtype) * side;
 }
 
 }  // namespace tercet::test

@@ -20,8 +20,12 @@ struct SampleCase {
 
 std::ostream& operator<<(std::ostream& out, const SampleCase& given);
 
-// Every padding mode with both alignments.
+// Every mode and padding, with both alignments.
 std::vector<GridSampleOptions> all_sample_options();
+
+// The same, except that OpenCL, which compiles each mode of each dtype anew, gets the other modes
+// than bilinear only in float32.
+std::vector<GridSampleOptions> sample_options_for(DType dtype, Device device);
 
 SampleCase random_sample_case(Random& random, const GridSampleOptions& options);
 
@@ -32,7 +36,8 @@ Tensor scattered_grid(Random& random, const SampleCase& given, DType dtype, doub
 // Points in a regular pattern: the identity, turned by `angle` and spread by `zoom`.
 Tensor warped_grid(const SampleCase& given, DType dtype, double angle, double zoom = 1);
 
-// How far rounding may move a point of a grid within -4..4, in pixels.
+// How far rounding may move a point of a grid within -4..4, in pixels. It counts three times for
+// the cubic, whose weights' slopes add up to 3 and the weights to 1.4, against 2 and 1.
 double position_error(const SampleCase& given, DType image_dtype);
 
 }  // namespace tercet::test

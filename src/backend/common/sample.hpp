@@ -1,59 +1,68 @@
-// The memory in which a GPU inverts a sampling grid; see backend/portable/sample_plan.h.
+// The passes in which a GPU finds the gradients of sampling; see backend/portable/sample_plan.h.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
-#include "backend/launch.hpp"
 #include "backend/portable/sample_plan.h"
+#include "backend/sample_backward.hpp"
+#include "base/arithmetic.hpp"
 
 namespace tercet::impl {
 
-// Some consecutive images of a backward pass.
-struct BackwardSlab {
-  View grad, images, grid, grad_images, grad_grid;
-  std::int64_t batch;
-
-  View starts;         // int32, zeroed: one for each cell, and one more.
-  View points;         // int32: the cells' lists.
-  View crowded;        // int32: pixels, numbered through the slab.
-  View crowded_count;  // int32 [1], zeroed.
+// What every pass is given. Chains and tallies have no memory where they are not needed.
+struct BackwardWork : SampleGradients {
+  Sampling sampling;
+  ChainPlan plan;
+  View chains{};   // int32
+  View tallies{};  // uint32
 };
 
-// Calls body(slab) on slabs that are small enough for 32-bit positions in their lists.
-template <class Body>
-void for_each_slab(Launch& launch, const View& grad, const View& images, const View& grid,
-                   const View& grad_images, const View& grad_grid, const Sampling& sampling,
-                   const Body& body) {
-  constexpr std::int64_t kSlabEntries = 1 << 26;
-  const std::int64_t batch = images.shape[0];
-  const std::int64_t cells = cells_in_image(sampling);
-  const std::int64_t points = std::int64_t{sampling.grid_height} * sampling.grid_width;
-  const std::int64_t step =
-      std::clamp<std::int64_t>(kSlabEntries / std::max(cells, points), 1, batch);
-
-  const View counters = launch.scratch({step * cells + 2}, DType::int32);
-  const View lists = launch.scratch({step * points}, DType::int32);
-  const View crowded = launch.scratch({4 * step * points / kShortList + 1}, DType::int32);
-  for (std::int64_t first = 0; first < batch; first += step) {
-    const std::int64_t count = std::min(step, batch - first);
-    const auto part = [](View view, std::int64_t begin, std::int64_t length) {
-      view.offset += begin * (view.size() / view.shape[0]);
-      view.shape[0] = length;
-      return view;
-    };
-    launch.queue().fill_zero(counters);
-    body(BackwardSlab{.grad = part(grad, first, count),
-                      .images = part(images, first, count),
-                      .grid = part(grid, first, count),
-                      .grad_images = part(grad_images, first, count),
-                      .grad_grid = part(grad_grid, first, count),
-                      .batch = count,
-                      .starts = part(counters, 0, count * cells + 1),
-                      .points = lists,
-                      .crowded = crowded,
-                      .crowded_count = part(counters, step * cells + 1, 1)});
+// From the sparsest sample to the densest.
+template <class Passes>
+void link_scouts(std::int64_t batch, const BackwardWork& work, const Passes& passes) {
+  const int points = point_count(work.sampling);
+  int step = 1;
+  while (needs_scouts((points - 1) / step + 1)) step *= kScoutStep;
+  for (; step > 1; step /= kScoutStep) {
+    const Divider by_scouts = divider_of(divide_up(points, step));
+    passes.link_scouts(batch * by_scouts.divisor, work, by_scouts, step);
   }
+}
+
+// `passes` launches the kernels, each but the first with that many groups of kTileThreads.
+template <class Passes>
+void run_backward(Launch& launch, const SampleGradients& views, const Sampling& sampling,
+                  const Passes& passes) {
+  const std::int64_t batch = views.grad.shape[0];
+  BackwardWork work{views, sampling, plan_chains(batch, sampling)};
+  if (views.grad_images.memory != nullptr) {
+    work.chains = launch.scratch({chains_before(batch, work.plan, sampling)}, DType::int32);
+    launch.queue().fill_zero(work.chains);
+    link_scouts(batch, work, passes);
+  }
+  const TilePlan points = plan_points(batch, 1, sampling);
+  passes.link_points(points.count, work, points);
+  if (views.grad_images.memory == nullptr) return;
+
+  const TilePlan pixels = plan_pixels(batch, sampling);
+  passes.gather_pixels(pixels.count, work, pixels, /*is_repeat=*/false);
+  if (work.plan.capacity == 0) return;
+
+  // Only the device knows whether a cell is crowded. If none is, the rest return at once, so they
+  // get no more groups than fill a large device.
+  constexpr std::int64_t kMostGroups = 1024;
+  const auto groups = [&](std::int64_t threads) {
+    return std::min(divide_up(threads, kTileThreads), kMostGroups);
+  };
+  const std::int64_t words = 1 + size_of(views.maps.dtype) / 2;
+  work.tallies = launch.scratch(
+      {batch, work.plan.capacity, words, sampling.channels, sampling.taps, sampling.taps},
+      DType::uint32);
+  passes.number_cells(groups(std::max(work.plan.cells, work.tallies.size())), work);
+  passes.tally_runs(groups(work.plan.run_threads), work, /*is_adding=*/false);
+  passes.tally_runs(groups(work.plan.run_threads), work, /*is_adding=*/true);
+  passes.gather_pixels(std::min(pixels.count, kMostGroups), work, pixels, /*is_repeat=*/true);
 }
 
 }  // namespace tercet::impl

@@ -1,5 +1,4 @@
-// Where a tile of grid points falls in the image, worked out once for all channels. The arithmetic
-// is that of backend/portable/sample.h, a vector at a time.
+// Where a tile of grid points falls in the image, worked out once for all channels.
 #if defined(TERCET_CPU_FOOTPRINT_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TERCET_CPU_FOOTPRINT_INL
 #undef TERCET_CPU_FOOTPRINT_INL
@@ -9,10 +8,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <span>
 
-#include "backend/cpu/simd-inl.hpp"
-#include "backend/portable/sample.h"
+#include "backend/cpu/sample_axis-inl.hpp"
 #include "base/arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,7 +26,7 @@ class GridTiles {
   static constexpr int kRows = 8;
 
   explicit GridTiles(const Sampling& sampling)
-      : points_(sampling.grid_height * sampling.grid_width),
+      : points_(point_count(sampling)),
         pitch_(std::max(sampling.grid_width, kColumns)),
         across_(divide_up(pitch_, kColumns)) {}
 
@@ -35,7 +35,7 @@ class GridTiles {
 
   // Calls body(begin, end) for each run of points.
   template <class Body>
-  void for_each_run(std::int64_t tile, const Body& body) const {
+  HWY_INLINE void for_each_run(std::int64_t tile, const Body& body) const {
     const std::int64_t left = tile % across_ * kColumns;
     std::int64_t row_start = tile / across_ * kRows * pitch_;
     for (int row = 0; row < kRows && row_start < points_; ++row, row_start += pitch_) {
@@ -48,122 +48,79 @@ class GridTiles {
   std::int64_t points_, pitch_, across_;
 };
 
-template <class Real>
-struct AxisPlaces {
-  AxisPlaces() = default;
+// Planes that are about to be read, whatever their dtype.
+struct Upcoming {
+  template <class T>
+  Upcoming(const T* first_plane, std::int64_t plane_size, int plane_count)
+      : first(reinterpret_cast<const char*>(first_plane)),
+        width(sizeof(T)),
+        size(plane_size),
+        count(plane_count) {}
 
-  HWY_INLINE AxisPlaces(Vector<Real> coordinate, int length, const Sampling& sampling) {
-    const Vector<Real> extent =
-        splat(half_extent(static_cast<Real>(length), sampling.align_corners));
-    slope = extent;
-    if (sampling.padding == kPadReflection) {
-      coordinate -= splat<Real>(4) * hn::Round(coordinate * splat<Real>(0.25));
-      const auto is_mirrored = hn::Abs(coordinate) > splat<Real>(1);
-      const auto mirrored = hn::CopySign(splat<Real>(2), coordinate) - coordinate;
-      coordinate = hn::IfThenElse(is_mirrored, mirrored, coordinate);
-      slope = hn::IfThenElse(is_mirrored, hn::Neg(slope), slope);
+  HWY_INLINE void prefetch(std::int64_t element) const {
+    for (int plane = 0; plane < count; ++plane) {
+      __builtin_prefetch(first + (plane * size + element) * width);
     }
-    const auto last = static_cast<Real>(length - 1);
-    const Real margin = sampling.padding == kPadZeros ? 2 : 0;
-    const Vector<Real> low = splat<Real>(0 - margin), high = splat<Real>(last + margin);
-    Vector<Real> position = hn::IfThenElse(hn::IsInf(coordinate), coordinate,
-                                           fused(coordinate, extent, splat<Real>(last / 2)));
-    const auto is_low = position <= low, is_high = position >= high;
-    slope = hn::IfThenZeroElse(hn::Or(is_low, is_high), slope);
-    position = hn::IfThenElse(is_low, low, hn::IfThenElse(is_high, high, position));
-    pixel = hn::IfThenElse(hn::IsNaN(position), splat<Real>(-2), hn::Floor(position));
-    share = position - pixel;
   }
 
-  // Whether the pixel that lies `step` further on is in 0..length-1.
-  HWY_INLINE auto has_pixel(int step, int length) const {
-    return hn::And(pixel >= splat<Real>(-step), pixel < splat<Real>(length - step));
-  }
-
-  Vector<Real> pixel;  // The first of the two.
-  Vector<Real> share;  // Of the second.
-  Vector<Real> slope;
+  const char* first;
+  std::int64_t width, size;
+  int count;
 };
 
-// The values of the four pixels around each point, in row-major order.
-template <class Real>
-using Corners = std::array<Vector<Real>, 4>;
-
-// One vector of grid points.
-template <class Real>
+// One vector of points. Each row of taps is read as pairs of pixels.
+template <class Real, int kTaps>
 class Footprint {
  public:
   using Index = IndexFor<Real>;
+  using Row = std::array<Vector<Real>, kTaps>;
 
-  HWY_INLINE void place(const Real* grid, int first_point, int point_count,
-                        const Sampling& sampling) {
-    constexpr int kWide = kLanes<Real>;
+  HWY_INLINE void place(Coordinates<Real> coordinates, const Sampling& sampling) {
     const Tag<Real> tag;
-    first = first_point;
-    count = point_count;
-    const Real* pairs = grid + 2 * std::int64_t{first};
-    // The next tile's points.
-    __builtin_prefetch(pairs + 2 * GridTiles::kColumns);
-    __builtin_prefetch(pairs + 2 * GridTiles::kColumns + kWide);
-    const auto low = load_first(tag, pairs, std::min(2 * count, kWide));
-    const auto high = 2 * count > kWide ? load_first(tag, pairs + kWide, 2 * count - kWide) : low;
-    const Vector<Real> xs = hn::ConcatEven(tag, high, low), ys = hn::ConcatOdd(tag, high, low);
-    x = {xs, sampling.width, sampling};
-    y = {ys, sampling.height, sampling};
-    is_finite = hn::And(hn::IsFinite(xs), hn::IsFinite(ys));
-
-    // Every lane gets pixels that are safe to read; read() sorts out the edges.
-    const Vector<Real> column = clamp(x.pixel, sampling.width - 2);
-    store(offset_of(clamp(y.pixel, sampling.height - 1), column, sampling.width), upper_.data());
-    store(offset_of(clamp(y.pixel + splat<Real>(1), sampling.height - 1), column, sampling.width),
-          lower_.data());
     const int width = sampling.width, height = sampling.height;
-    is_all_inside_ =
-        hn::AllTrue(tag, hn::And(x.has_pixel(0, width - 1), y.has_pixel(0, height - 1)));
-    is_all_outside =
-        hn::AllFalse(tag, hn::And(x.has_pixel(1, width + 1), y.has_pixel(1, height + 1)));
+    x.place(coordinates.x, width, sampling);
+    y.place(coordinates.y, height, sampling);
+    is_finite = hn::And(hn::IsFinite(coordinates.x), hn::IsFinite(coordinates.y));
+
+    // Every lane gets pixels that are safe to read; read_row sorts out the edges.
+    for (int row = 0; row < kTaps; ++row) {
+      for (int pair = 0; pair < kPairs; ++pair) {
+        store(offset_of(clamp(y.first + splat<Real>(row), height - 1),
+                        clamp(x.first + splat<Real>(2 * pair), width - 2), width),
+              offsets_[row][pair].data());
+      }
+    }
+    is_all_inside_ = hn::AllTrue(
+        tag, hn::And(x.has_tap(0, width + 1 - 2 * kPairs), y.has_tap(0, height + 1 - kTaps)));
+    is_all_outside = hn::AllFalse(tag, hn::And(x.touches(width), y.touches(height)));
   }
 
+  // Taps outside the image are 0.
   template <class T>
-  HWY_INLINE Corners<Real> read(const T* plane, const Sampling& sampling) const {
-    const Vector<Real> zero = splat<Real>(0);
-    if (is_all_outside) return {zero, zero, zero, zero};
-    const auto [a, b] = read_pairs(plane, upper_, sampling.width);
-    const auto [c, d] = read_pairs(plane, lower_, sampling.width);
-    if (is_all_inside_) return {a, b, c, d};
-
-    // At a side of the image, the pair was read one pixel further in.
-    const auto is_left_edge = x.pixel < zero;
-    const auto is_right_edge = x.pixel > splat<Real>(sampling.width - 2);
-    Corners<Real> corners{hn::IfThenElse(is_right_edge, b, a), hn::IfThenElse(is_left_edge, a, b),
-                          hn::IfThenElse(is_right_edge, d, c), hn::IfThenElse(is_left_edge, c, d)};
-    for (int corner = 0; corner < 4; ++corner) {
-      const auto is_real = hn::And(x.has_pixel(corner % 2, sampling.width),
-                                   y.has_pixel(corner / 2, sampling.height));
-      corners[corner] = hn::IfThenElseZero(is_real, corners[corner]);
+  HWY_INLINE std::array<Row, kTaps> read(const T* plane, const Sampling& sampling) const {
+    std::array<Row, kTaps> taps;
+    if (is_all_outside) {
+      for (Row& row : taps) row.fill(splat<Real>(0));
+      return taps;
     }
-    return corners;
+    for (int row = 0; row < kTaps; ++row) taps[row] = read_row(plane, row, sampling);
+    return taps;
   }
 
   // The processor cannot foresee a slanted walk. In a smooth warp, the tile's other rows fetch the
   // cache lines that lie between these two.
-  template <class T>
-  HWY_INLINE void prefetch(const T* plane) const {
-    __builtin_prefetch(plane + upper_.front());
-    __builtin_prefetch(plane + lower_[kLanes<Real> / 2]);
+  HWY_INLINE void prefetch(const Upcoming& planes) const {
+    planes.prefetch(offsets_.front().front().front());
+    planes.prefetch(offsets_.back().back()[kLanes<Real> / 2]);
   }
 
-  HWY_INLINE Corners<Real> weights() const {
-    const Vector<Real> left = splat<Real>(1) - x.share, up = splat<Real>(1) - y.share;
-    return {left * up, x.share * up, left * y.share, x.share * y.share};
-  }
-
-  AxisPlaces<Real> x, y;
+  AxisPlaces<Real, kTaps> x, y;
   hn::Mask<Tag<Real>> is_finite;
   int first, count;
   bool is_all_outside;
 
  private:
+  static constexpr int kPairs = (kTaps + 1) / 2;
   using Offsets = std::array<Index, kLanes<Real>>;
 
   static HWY_INLINE Vector<Real> clamp(Vector<Real> pixel, int last) {
@@ -174,9 +131,30 @@ class Footprint {
     if constexpr (sizeof(Real) == 8) {
       return hn::ConvertTo(Tag<Index>(), row * splat<Real>(width) + column);
     } else {
-      return hn::ConvertTo(Tag<Index>(), row) * splat<Index>(width) +
-             hn::ConvertTo(Tag<Index>(), column);
+      return truncated(row) * splat<Index>(width) + truncated(column);
     }
+  }
+
+  template <class T>
+  HWY_INLINE Row read_row(const T* plane, int row, const Sampling& sampling) const {
+    const int width = sampling.width;
+    Row taps;
+    for (int tap = 0; tap < kTaps; tap += 2) {
+      const Offsets& offsets = offsets_[row][tap / 2];
+      auto pair = width > 1 ? read_pairs(plane, offsets) : read_twice(plane, offsets);
+      if (!is_all_inside_) {
+        // At a side of the image, the pair was read one pixel further in.
+        const auto is_row_real = y.has_tap(row, sampling.height);
+        pair = {hn::IfThenElseZero(
+                    hn::And(is_row_real, x.has_tap(tap, width)),
+                    hn::IfThenElse(x.first > splat<Real>(width - 2 - tap), pair[1], pair[0])),
+                hn::IfThenElseZero(hn::And(is_row_real, x.has_tap(tap + 1, width)),
+                                   hn::IfThenElse(x.first < splat<Real>(-tap), pair[0], pair[1]))};
+      }
+      taps[tap] = pair[0];
+      if constexpr (kTaps > 1) taps[tap + 1] = pair[1];
+    }
+    return taps;
   }
 
   // Plain loads of two pixels each beat gather instructions, by far on most processors.
@@ -193,50 +171,76 @@ class Footprint {
 
   // The pixels at the offsets, and those to their right.
   template <class T>
-  static HWY_INLINE std::array<Vector<Real>, 2> read_pairs(const T* plane, const Offsets& offsets,
-                                                           int width) {
+  static HWY_INLINE std::array<Vector<Real>, 2> read_pairs(const T* plane, const Offsets& offsets) {
+    constexpr int kWide = kLanes<Real>;
+    const Tag<Real> tag;
+    Vector<Real> low, high;
     if constexpr (std::is_same_v<T, Real>) {
-      if (width > 1) {
-        const Tag<Real> tag;
-        const Vector<Real> low = load_pairs(tag, plane, offsets.data());
-        const Vector<Real> high = load_pairs(tag, plane, offsets.data() + kLanes<Real> / 2);
-        return {hn::ConcatEven(tag, high, low), hn::ConcatOdd(tag, high, low)};
+      low = load_pairs(tag, plane, offsets.data());
+      high = load_pairs(tag, plane, offsets.data() + kWide / 2);
+    } else {
+      std::array<hwy::UnsignedFromSize<2 * sizeof(T)>, kWide> words;
+      for (int lane = 0; lane < kWide; ++lane) {
+        std::memcpy(&words[lane], plane + offsets[lane], 2 * sizeof(T));
       }
+      const auto pairs = std::bit_cast<std::array<T, 2 * kWide>>(words);
+      low = load_real(pairs.data());
+      high = load_real(pairs.data() + kWide);
     }
-    std::array<T, kLanes<Real>> left, right;
-    for (int lane = 0; lane < kLanes<Real>; ++lane) {
-      left[lane] = plane[offsets[lane]];
-      right[lane] = plane[offsets[lane] + (width > 1 ? 1 : 0)];
-    }
-    return {load_real(left.data()), load_real(right.data())};
+    return {hn::ConcatEven(tag, high, low), hn::ConcatOdd(tag, high, low)};
   }
 
-  Offsets upper_, lower_;  // Of each point's two rows.
+  // For an image of one column.
+  template <class T>
+  static HWY_INLINE std::array<Vector<Real>, 2> read_twice(const T* plane, const Offsets& offsets) {
+    std::array<T, kLanes<Real>> pixels;
+#pragma GCC unroll 1
+    for (int lane = 0; lane < kLanes<Real>; ++lane) pixels[lane] = plane[offsets[lane]];
+    const Vector<Real> values = load_real(pixels.data());
+    return {values, values};
+  }
+
   bool is_all_inside_;
+  std::array<std::array<Offsets, kPairs>, kTaps> offsets_;
 };
 
-template <class Real>
+template <class Real, int kTaps>
 class TileFootprints {
  public:
   static constexpr int kCapacity = GridTiles::kRows * GridTiles::kColumns / kLanes<Real>;
 
-  // Calls on_placed(footprint) as it goes, for the caller to prefetch what it will read first.
-  template <class OnPlaced>
-  std::span<const Footprint<Real>> place(const Real* grid, const GridTiles& tiles,
-                                         std::int64_t tile, const Sampling& sampling,
-                                         const OnPlaced& on_placed) {
+  // Prefetches as it goes: `pixels` under the taps, and `samples` at the points' own places. The
+  // sampling is a copy, which no store can change.
+  HWY_NOINLINE std::span<const Footprint<Real, kTaps>> place(const Real* map,
+                                                             const GridTiles& tiles,
+                                                             std::int64_t tile, Sampling sampling,
+                                                             Upcoming pixels, Upcoming samples) {
     std::size_t size = 0;
     tiles.for_each_run(tile, [&](int begin, int end) {
       for (int first = begin; first < end; first += kLanes<Real>) {
-        footprints_[size].place(grid, first, std::min(kLanes<Real>, end - first), sampling);
-        on_placed(footprints_[size++]);
+        Footprint<Real, kTaps>& footprint = footprints_[size++];
+        footprint.first = first;
+        footprint.count = std::min(kLanes<Real>, end - first);
+        footprint.place(coordinates_of(map, first, footprint.count, sampling), sampling);
+        footprint.prefetch(pixels);
+        samples.prefetch(first);
       }
     });
     return {footprints_.data(), size};
   }
 
  private:
-  std::array<Footprint<Real>, kCapacity> footprints_;
+  static HWY_INLINE Coordinates<Real> coordinates_of(const Real* map, int first, int count,
+                                                     const Sampling& sampling) {
+    if (sampling.map != kGridMap) return mapped_coordinates(map, first, sampling);
+    const Real* pairs = map + 2 * std::int64_t{first};
+    // The next tile's points.
+    __builtin_prefetch(pairs + 2 * GridTiles::kColumns);
+    __builtin_prefetch(pairs + 2 * GridTiles::kColumns + kLanes<Real>);
+    return listed_coordinates(pairs, count);
+  }
+
+  std::array<Footprint<Real, kTaps>, kCapacity> footprints_;
 };
 
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE

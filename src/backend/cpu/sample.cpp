@@ -1,4 +1,4 @@
-// A task is a tile of grid points. They are placed once, and then each channel gathers from them.
+// A task is a tile of points. They are placed once, and then each channel gathers from them.
 #define HWY_TARGET_INCLUDE "backend/cpu/sample.cpp"
 #include <hwy/foreach_target.h>
 
@@ -12,36 +12,33 @@ HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
-template <class T>
-void sample_images(const View& images, const View& grid, const View& samples,
+template <class T, int kTaps>
+void sample_images(const View& images, const View& maps, const View& samples,
                    const Sampling& sampling) {
   using Real = RealFor<T>;
   const GridTiles tiles(sampling);
   const std::int64_t pixels = std::int64_t{sampling.height} * sampling.width;
-  const std::int64_t tasks = images.shape[0] * tiles.count();
-  parallel_for(tasks, (4 * samples.bytes() + grid.bytes()) / tasks, [&](auto begin, auto end) {
-    TileFootprints<Real> tile;
+  const std::int64_t points = tiles.points(), tasks = images.shape[0] * tiles.count();
+  const std::int64_t cost = (samples.size() * kTaps * kTaps * 4 + samples.bytes()) / tasks;
+  parallel_for(tasks, cost, [&](auto begin, auto end) {
+    TileFootprints<Real, kTaps> tile;
     for (std::int64_t task = begin; task < end; ++task) {
       const std::int64_t image = task / tiles.count();
       const T* from = images.data<T>() + image * sampling.channels * pixels;
-      T* to = samples.data<T>() + image * sampling.channels * tiles.points();
-      const auto prefetch = [&](const Footprint<Real>& footprint, int planes_ahead) {
-        footprint.prefetch(from + planes_ahead * pixels);
-        __builtin_prefetch(to + planes_ahead * tiles.points() + footprint.first);
-      };
+      T* to = samples.data<T>() + image * sampling.channels * points;
       const auto footprints =
-          tile.place(grid.data<Real>() + image * tiles.points() * 2, tiles, task % tiles.count(),
-                     sampling, [&](const auto& placed) { prefetch(placed, 0); });
-      for (int left = sampling.channels; left > 0; --left, from += pixels, to += tiles.points()) {
-        for (const Footprint<Real>& footprint : footprints) {
-          if (left > 1) prefetch(footprint, 1);
-          const Corners<Real> corners = footprint.read(from, sampling);
-          const Corners<Real> weights = footprint.weights();
-          Vector<Real> sum = corners[0] * weights[0];
-          for (int corner = 1; corner < 4; ++corner) {
-            sum = fused(corners[corner], weights[corner], sum);
+          tile.place(maps.data<Real>() + image * map_size(sampling), tiles, task % tiles.count(),
+                     sampling, {from, pixels, 1}, {to, points, 1});
+      for (int left = sampling.channels; left > 0; --left, from += pixels, to += points) {
+        for (const Footprint<Real, kTaps>& at : footprints) {
+          if (left > 1) {
+            at.prefetch({from + pixels, pixels, 1});
+            __builtin_prefetch(to + points + at.first);
           }
-          store_real(sum, to + footprint.first, footprint.count);
+          const auto taps = at.read(from, sampling);
+          std::array<Vector<Real>, kTaps> rows;
+          for (int row = 0; row < kTaps; ++row) rows[row] = at.x.blend(taps[row]);
+          store_real(at.y.blend(rows), to + at.first, at.count);
         }
       }
     }
@@ -50,7 +47,7 @@ void sample_images(const View& images, const View& grid, const View& samples,
 
 // Lanes alternate between x and y, so a row is one multiply-add of the columns' coordinates.
 template <class Real>
-void fill_affine_grid(const View& theta, const View& grid, bool align_corners) {
+void fill_affine_grid(const View& theta, const View& grid, int align_corners) {
   const std::int64_t height = grid.shape[1];
   const auto width = static_cast<int>(grid.shape[2]);
   std::vector<Real> columns(2 * static_cast<std::size_t>(width));
@@ -74,17 +71,33 @@ void fill_affine_grid(const View& theta, const View& grid, bool align_corners) {
   });
 }
 
+template <class Real>
+void invert_matrices(const View& matrices, const View& inverses) {
+  for (std::int64_t at = 0; at < matrices.size(); at += 9) {
+    invert_homography(matrices.data<Real>() + at, inverses.data<Real>() + at);
+  }
+}
+
 struct Sample final : SampleKernels {
-  void grid_sample(Launch& /*launch*/, const View& images, const View& grid, const View& samples,
-                   const Sampling& sampling) const override {
-    visit_pixel(images.dtype,
-                [&]<class T>() { sample_images<T>(images, grid, samples, sampling); });
+  void sample(Launch& /*launch*/, const View& images, const View& maps, const View& samples,
+              const Sampling& sampling) const override {
+    const auto start = [&]<class T, int kTaps>() {
+      sample_images<T, kTaps>(images, maps, samples, sampling);
+    };
+    visit_pixel(images.dtype, [&]<class T>() { visit_taps<T>(sampling, start); });
   }
 
   void affine_grid(Launch& /*launch*/, const View& theta, const View& grid,
-                   bool align_corners) const override {
-    visit_dtype<kReal>(
-        grid.dtype, [&]<class T>() { fill_affine_grid<RealFor<T>>(theta, grid, align_corners); });
+                   const StripPlan& plan) const override {
+    visit_dtype<kReal>(grid.dtype, [&]<class T>() {
+      fill_affine_grid<RealFor<T>>(theta, grid, plan.align_corners);
+    });
+  }
+
+  void invert_homographies(Launch& /*launch*/, const View& matrices,
+                           const View& inverses) const override {
+    visit_dtype<kReal>(matrices.dtype,
+                       [&]<class T>() { invert_matrices<RealFor<T>>(matrices, inverses); });
   }
 };
 

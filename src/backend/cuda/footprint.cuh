@@ -1,35 +1,46 @@
+// Gives the portable bodies of the sampling kernels what OpenCL C gives them.
 #pragma once
 
 #include "backend/cuda/element.cuh"
+#include "backend/portable/sample_matrix.h"
 #include "backend/portable/sample_plan.h"
+
+#define TERCET_THREAD_FUNCTION static __device__ __forceinline__
 
 namespace tercet::impl::cuda {
 
-// Where one grid point falls in the image, worked out once for all channels.
-template <class Real>
-struct Point {
-  __device__ Point(Real grid_x, Real grid_y, const Sampling& sampling) {
-    const Real x = source_position(grid_x, sampling.width, sampling, &slope_x);
-    const Real y = source_position(grid_y, sampling.height, sampling, &slope_y);
-    footprint = footprint_at(pixel_before(x), pixel_before(y), sampling);
-    right = x - footprint.x;
-    down = y - footprint.y;
+template <class T, int kTaps, int kInFlight = kTaps == 4 ? 1 : 4>
+struct Sampler {
+  using Real = RealFor<T>;
+
+  TERCET_THREAD_FUNCTION T narrow(Real value) { return cuda::narrow<T>(value); }
+
+  template <class Word>
+  TERCET_THREAD_FUNCTION Word atomic_add(Word* word, Word value) {
+    return atomicAdd(word, value);
   }
 
-  // Corners outside the image are left alone: zero them once, for all planes.
-  template <class T>
-  __device__ void read(const T* __restrict__ plane, int width, Real (&corners)[4]) const {
-    const T* upper = plane + footprint.offset;
-#pragma unroll
-    for (int corner = 0; corner < 4; ++corner) {
-      if (footprint.is_real[corner])
-        corners[corner] = widen((upper + corner / 2 * width)[corner % 2]);
-    }
+  template <class Word>
+  TERCET_THREAD_FUNCTION Word atomic_max(Word* word, Word value) {
+    return atomicMax(word, value);
   }
 
-  Footprint footprint;
-  Real right, down;
-  Real slope_x, slope_y;
+  // clang-format off: each builds on those before it.
+#include "backend/portable/sample_point.h"
+#include "backend/portable/sample_forward.h"
+#include "backend/portable/sample_chain.h"
+#include "backend/portable/sample_crowd.h"
+#include "backend/portable/sample_gather.h"
+  // clang-format on
 };
+
+// Left to itself, the compiler spends registers that are better spent on more threads.
+template <class T, int kTaps>
+inline constexpr int kResidentTiles = sizeof(T) < 8 && kTaps < 4 ? 4 : 2;
+
+// Without the other maps' branches, nothing waits for the coordinates that are fetched ahead. Only
+// the most common mode is worth a second kernel for that.
+template <int kTaps>
+inline constexpr bool kHasGridKernel = kTaps == 2;
 
 }  // namespace tercet::impl::cuda

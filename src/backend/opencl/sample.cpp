@@ -9,28 +9,31 @@ extern const char* const kSampleSource;
 
 namespace {
 
-constexpr int kAffineRows = 8;
-
-Program forward_program(DType dtype, int channels = 1) {
-  return {kSampleSource, define_element(dtype) + define("IN_FLIGHT", channels_in_flight(channels)) +
-                             define("AFFINE_ROWS", kAffineRows)};
+// OpenCL has no way to cap a kernel's registers, so the kind of map is a constant too.
+Program forward_program(DType dtype, int taps = 2, int in_flight = 1, int map = kGridMap) {
+  return {kSampleSource, define_element(dtype) + define("TAPS", taps) +
+                             define("IN_FLIGHT", in_flight) + define("MAP", map)};
 }
 
 struct Sample final : SampleKernels {
-  void grid_sample(Launch& launch, const View& images, const View& grid, const View& samples,
-                   const Sampling& sampling) const override {
+  void sample(Launch& launch, const View& images, const View& maps, const View& samples,
+              const Sampling& sampling) const override {
     const TilePlan plan = plan_samples(images.shape[0], sampling);
-    run(launch, forward_program(images.dtype, sampling.channels), "sample_points",
-        Groups{plan.count}, images, grid, samples, sampling, plan);
+    run(launch,
+        forward_program(images.dtype, sampling.taps, channels_in_flight(sampling), sampling.map),
+        "sample_points", Groups{plan.count}, images, maps, samples, sampling, plan);
   }
 
   void affine_grid(Launch& launch, const View& theta, const View& grid,
-                   bool align_corners) const override {
-    const std::int64_t bands = divide_up(grid.shape[1], kAffineRows);
-    const std::int64_t items = grid.shape[0] * bands * grid.shape[2];
-    run(launch, forward_program(grid.dtype), "fill_affine_grid", Items{items}, theta, grid,
-        static_cast<int>(grid.shape[1]), divider_of(grid.shape[2]), divider_of(bands), items,
-        align_corners ? 1 : 0);
+                   const StripPlan& plan) const override {
+    run(launch, forward_program(grid.dtype), "fill_strips", Items{plan.count}, theta, grid, plan);
+  }
+
+  void invert_homographies(Launch& launch, const View& matrices,
+                           const View& inverses) const override {
+    const std::int64_t count = matrices.size() / 9;
+    run(launch, forward_program(matrices.dtype), "invert_matrices", Items{count}, matrices,
+        inverses, count);
   }
 };
 

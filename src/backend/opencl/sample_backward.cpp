@@ -1,9 +1,7 @@
-#include <algorithm>
-
+#include "backend/sample_backward.hpp"
 #include "backend/common/sample.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
-#include "backend/sample_backward.hpp"
 
 namespace tercet::impl::opencl {
 
@@ -11,38 +9,53 @@ extern const char* const kSampleBackwardSource;
 
 namespace {
 
-constexpr int kGatheredChannels = 8;
-
-void run_slab(Launch& launch, const BackwardSlab& slab, const Sampling& sampling) {
-  const Program program{kSampleBackwardSource, define_element(slab.images.dtype) +
-                                                   define("CHANNEL_GROUP", kGatheredChannels)};
-  const TilePlan by_point = plan_tiles(slab.batch, 1, sampling.grid_height, sampling.grid_width, 1);
-  run(launch, program, "gather_grid_gradient", Groups{by_point.count}, slab.grad, slab.images,
-      slab.grid, slab.grad_grid, slab.starts, sampling, by_point);
-
-  accumulate(launch, slab.starts);
-  const std::int64_t total = slab.batch * by_point.size, cells = slab.starts.size() - 1;
-  run(launch, program, "fill_lists", Items{total}, slab.grid, slab.starts, slab.points, sampling,
-      divider_of(by_point.size), total);
-  run(launch, program, "sort_lists", Items{cells}, slab.starts, slab.points, cells);
-
-  const auto gather = [&](const char* kernel, std::int64_t groups, const auto&... more) {
-    run(launch, program, kernel, Groups{groups}, slab.grad, slab.grid, slab.starts, slab.points,
-        slab.grad_images, slab.crowded, slab.crowded_count, sampling, more...);
-  };
-  const auto groups = static_cast<int>(divide_up(sampling.channels, kGatheredChannels));
-  const TilePlan by_pixel = plan_tiles(slab.batch, groups, sampling.height, sampling.width, 1);
-  gather("gather_pixels", by_pixel.count, by_pixel);
-  gather("gather_crowded_pixels",
-         std::min(slab.crowded.size() * sampling.channels, kEnoughGroups / 4));
+Program backward_program(DType dtype, int taps = 2) {
+  return {kSampleBackwardSource, define_element(dtype) + define("TAPS", taps) +
+                                     define("IN_FLIGHT", gathered_channels(taps))};
 }
 
+struct SamplePasses {
+  void link_scouts(std::int64_t count, const BackwardWork& work, Divider by_scouts,
+                   int step) const {
+    run(*launch, program, "link_scouts", Items{count}, work.maps, work.chains, work.sampling,
+        work.plan, by_scouts, step, count);
+  }
+
+  void link_points(std::int64_t groups, const BackwardWork& work, const TilePlan& tiles) const {
+    run(*launch, program, "link_points", Groups{groups}, work.grad, work.images, work.maps,
+        work.grad_grid, work.chains, work.sampling, work.plan, tiles);
+  }
+
+  void gather_pixels(std::int64_t groups, const BackwardWork& work, const TilePlan& tiles,
+                     bool is_repeat) const {
+    run(*launch, program, "gather_pixels", Groups{groups}, work.grad, work.maps, work.chains,
+        work.tallies, work.grad_images, work.sampling, work.plan, tiles, is_repeat ? 1 : 0);
+  }
+
+  void number_cells(std::int64_t groups, const BackwardWork& work) const {
+    run(*launch, program, "number_cells", Groups{groups}, work.chains, work.tallies,
+        work.tallies.size(), work.sampling, work.plan);
+  }
+
+  void tally_runs(std::int64_t groups, const BackwardWork& work, bool is_adding) const {
+    run(*launch, program, "tally_runs", Groups{groups}, work.grad, work.maps, work.chains,
+        work.tallies, work.sampling, work.plan, is_adding ? 1 : 0);
+  }
+
+  const Launch* launch;
+  Program program;
+};
+
 struct SampleBackward final : SampleBackwardKernels {
-  void grid_sample_backward(Launch& launch, const View& grad, const View& images, const View& grid,
-                            const View& grad_images, const View& grad_grid,
-                            const Sampling& sampling) const override {
-    for_each_slab(launch, grad, images, grid, grad_images, grad_grid, sampling,
-                  [&](const BackwardSlab& slab) { run_slab(launch, slab, sampling); });
+  void sample_backward(Launch& launch, const SampleGradients& views,
+                       const Sampling& sampling) const override {
+    run_backward(launch, views, sampling,
+                 SamplePasses{&launch, backward_program(views.grad.dtype, sampling.taps)});
+  }
+
+  void sum_strips(Launch& launch, const View& grad, const View& parts,
+                  const StripPlan& plan) const override {
+    run(launch, backward_program(grad.dtype), "sum_strips", Items{plan.count}, grad, parts, plan);
   }
 };
 

@@ -1,48 +1,99 @@
-// From grid coordinates to pixels.
+// From a point's coordinates to the pixels that it reads, which are its taps, and their weights.
+// `taps` is their number along one axis, and so stands for the mode. Kernels pass it as a constant.
 #pragma once
 
-#include "backend/portable/prelude.h"
+#include "backend/portable/divider.h"
+#include "backend/portable/interpolation.h"
 
 TERCET_NAMESPACE_BEGIN
 
 enum { kPadZeros = 0, kPadBorder = 1, kPadReflection = 2 };
 
-// The core has shown that a plane with a margin of one pixel, and a grid's points, fit an int.
+// An image's "map" gives its points: it lists them, or it is a matrix of 2 x 3 or of 3 x 3.
+enum { kGridMap = 0, kAffineMap = 1, kProjectiveMap = 2 };
+
+// The core has shown that a plane with a margin of two pixels, and a grid's points, fit an int.
 TERCET_STRUCT(Sampling) {
+  Divider by_grid_width;
   int channels;
   int height;
   int width;
   int grid_height;
   int grid_width;
+  int taps;
   int padding;
   int align_corners;
+  int map;
 };
+
+TERCET_FUNCTION int point_count(Sampling sampling) {
+  return sampling.grid_height * sampling.grid_width;
+}
+
+TERCET_FUNCTION int64_t map_size(Sampling sampling) {
+  if (sampling.map == kGridMap) return 2 * (int64_t)point_count(sampling);
+  return sampling.map == kAffineMap ? 6 : 9;
+}
 
 // Pixels for each unit of a grid coordinate.
 TERCET_REAL_FUNCTION Real half_extent(Real length, int align_corners) {
   return (align_corners ? length - 1 : length) * (Real)0.5f;
 }
 
-// The pixel position that a grid coordinate reads, and its derivative. The result is NaN or lies in
-// -2..length+1, so that it is safe to convert. Past -1..length it touches no pixel.
-TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, Sampling sampling,
+TERCET_REAL_FUNCTION Real middle_of(Real length) { return (length - 1) * (Real)0.5f; }
+
+// The coordinate of a pixel's centre.
+TERCET_REAL_FUNCTION Real grid_coordinate(Real pixel, int length, int align_corners) {
+  const Real extent = half_extent((Real)length, align_corners);
+  return length == 1 ? 0 : (pixel - middle_of((Real)length)) / extent;
+}
+
+TERCET_REAL_FUNCTION Real apply_row(TERCET_GLOBAL const Real* row, Real x, Real y) {
+  return fma(row[0], x, fma(row[1], y, row[2]));
+}
+
+// Coordinates are 0 in the middle of the image. A homography's count pixels, which keeps whole
+// numbers exact; the others run from -1 to 1.
+TERCET_REAL_FUNCTION Real pixels_per_unit(Real length, Sampling sampling) {
+  return sampling.map == kProjectiveMap ? 1 : half_extent(length, sampling.align_corners);
+}
+
+TERCET_REAL_FUNCTION Real mirror_coordinate(Real length, Sampling sampling) {
+  return sampling.map == kProjectiveMap ? length * (Real)0.5f : 1;
+}
+
+// A point at infinity in the direction of one axis is not NaN along the other.
+TERCET_REAL_FUNCTION Real projected_coordinate(Real numerator, Real denominator, int length) {
+  return (numerator == 0 ? 0 : numerator / denominator) - middle_of((Real)length);
+}
+
+// How far past the edge pixels a position may go. Nothing changes from there on.
+TERCET_FUNCTION int position_margin(int taps, Sampling sampling) {
+  if (sampling.padding == kPadZeros) return 3;
+  return taps == 4 ? 1 : 0;
+}
+
+// The pixel position that a coordinate reads, and its derivative. The result is NaN or within the
+// margin, so that it is safe to convert.
+TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, int taps, Sampling sampling,
                                           Real* slope) {
-  *slope = half_extent((Real)length, sampling.align_corners);
+  *slope = pixels_per_unit((Real)length, sampling);
   if (sampling.padding == kPadReflection) {
-    // Mirrors stand at -1 and 1, however corners are aligned. Infinity turns into NaN here.
-    coordinate -= 4 * rint(coordinate * (Real)0.25f);
-    if (fabs(coordinate) > 1) {
-      coordinate = (coordinate > 0 ? 2 : -2) - coordinate;
+    // Infinity turns into NaN here.
+    const Real mirror = mirror_coordinate((Real)length, sampling);
+    coordinate = fma(-4 * mirror, rint(coordinate / (4 * mirror)), coordinate);
+    if (fabs(coordinate) > mirror) {
+      coordinate = (coordinate > 0 ? 2 : -2) * mirror - coordinate;
       *slope = -*slope;
     }
   }
-  const Real last = (Real)(length - 1);
-  const Real low = sampling.padding == kPadZeros ? -2 : 0;
-  const Real high = sampling.padding == kPadZeros ? last + 2 : last;
+  const int margin = position_margin(taps, sampling);
+  const Real low = (Real)-margin, high = (Real)(length - 1 + margin);
 
   // An axis of one aligned pixel has no extent, and infinity times zero would be NaN.
   const bool is_infinite = fabs(coordinate) == (Real)INFINITY;
-  const Real position = is_infinite ? coordinate : fma(coordinate, fabs(*slope), last * (Real)0.5f);
+  const Real position =
+      is_infinite ? coordinate : fma(coordinate, fabs(*slope), middle_of((Real)length));
   if (position <= low || position >= high) {
     *slope = 0;
     return position <= low ? low : high;
@@ -50,32 +101,66 @@ TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, Sampling 
   return position;
 }
 
-// The first of the two pixels that a position lies between; it may be outside. NaN touches none.
-TERCET_REAL_FUNCTION int pixel_before(Real position) {
-  return is_finite(position) ? (int)floor(position) : -2;
+// The first tap of a NaN, which has none inside the image.
+enum { kNowhere = -4 };
+
+// Returns the first tap, which may be outside, and gives the share for tap_weights.
+TERCET_REAL_FUNCTION int first_tap(Real position, int taps, Real* share) {
+  const Real pixel = taps == 1 ? rint(position) : floor(position);
+  *share = position - pixel;
+  return is_finite(position) ? (int)pixel - taps / 4 : (int)kNowhere;
 }
 
-// The corners come in row-major order; those outside the image are 0.
-TERCET_REAL_FUNCTION Real interpolate(const Real* corners, Real right, Real down) {
-  Real sum = corners[0] * ((1 - right) * (1 - down));
-  sum = fma(corners[1], right * (1 - down), sum);
-  sum = fma(corners[2], (1 - right) * down, sum);
-  return fma(corners[3], right * down, sum);
+// The pixel that stands in for one just outside, under border or reflection padding.
+TERCET_FUNCTION int padded_pixel(int pixel, int length, Sampling sampling) {
+  const int gap = sampling.align_corners ? 0 : 1;
+  if (sampling.padding == kPadReflection) {
+    pixel = least(greatest(pixel, -gap - pixel), 2 * (length - 1) + gap - pixel);
+  }
+  return clamped(pixel, 0, length - 1);
 }
 
-// The derivatives of that by `right` and by `down`.
-TERCET_REAL_FUNCTION Real slope_right(const Real* corners, Real down) {
-  return fma(corners[3] - corners[2], down, (corners[1] - corners[0]) * (1 - down));
+// Only a cubic reaches into border or reflection padding. The pixels that stand in there are among
+// its own four taps, so they take over the weights, and kernels know no padding but zeros.
+TERCET_REAL_FUNCTION void fold_padding(Real* weights, int first, int length, Sampling sampling) {
+  if (sampling.padding == kPadZeros || (first >= 0 && first + 4 <= length)) return;
+  const Real given[4] = {weights[0], weights[1], weights[2], weights[3]};
+  TERCET_UNROLL
+  for (int to = 0; to < 4; ++to) {
+    weights[to] = given[to] * 0;  // NaN stays.
+    TERCET_UNROLL
+    for (int from = 0; from < 4; ++from) {
+      weights[to] += padded_pixel(first + from, length, sampling) == first + to ? given[from] : 0;
+    }
+  }
 }
 
-TERCET_REAL_FUNCTION Real slope_down(const Real* corners, Real right) {
-  return fma(corners[3] - corners[1], right, (corners[2] - corners[0]) * (1 - right));
+// A share of NaN gives weights of NaN.
+TERCET_REAL_FUNCTION void tap_weights(Real share, int taps, Real* weights) {
+  if (taps == 1) weights[0] = fma(share, (Real)0, (Real)1);
+  if (taps == 2) linear_weights(share, weights);
+  if (taps == 4) cubic_weights(share, (Real)TERCET_CUBIC, weights);
 }
 
-// The coordinate of a pixel's centre.
-TERCET_REAL_FUNCTION Real grid_coordinate(Real pixel, int length, int align_corners) {
-  const Real extent = half_extent((Real)length, align_corners);
-  return length == 1 ? 0 : (pixel - (Real)(length - 1) * (Real)0.5f) / extent;
+// The derivatives of inner_cubic and outer_cubic, and of the weights by the share.
+TERCET_REAL_FUNCTION Real inner_slope(Real distance) {
+  return distance * fma((Real)(3 * TERCET_CUBIC + 6), distance, (Real)(-2 * TERCET_CUBIC - 6));
+}
+
+TERCET_REAL_FUNCTION Real outer_slope(Real distance) {
+  return (Real)TERCET_CUBIC * (1 - distance) * fma((Real)-3, distance, (Real)1);
+}
+
+TERCET_REAL_FUNCTION void tap_slopes(Real share, int taps, Real* slopes) {
+  if (taps == 4) {
+    slopes[0] = outer_slope(share);
+    slopes[1] = inner_slope(share);
+    slopes[2] = -inner_slope(1 - share);
+    slopes[3] = -outer_slope(1 - share);
+  } else {
+    slopes[0] = taps == 2 ? -1 : 0;
+    slopes[1] = 1;
+  }
 }
 
 TERCET_NAMESPACE_END

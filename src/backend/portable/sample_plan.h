@@ -1,7 +1,6 @@
-// Sampling on a GPU: which thread takes which point, and the map back from pixels to points.
+// Sampling on a GPU: which thread takes which point or pixel, and the backward pass's memory.
 #pragma once
 
-#include "backend/portable/divider.h"
 #include "backend/portable/sample.h"
 #include "backend/portable/window.h"
 
@@ -43,17 +42,20 @@ TERCET_FUNCTION TilePlan plan_tiles(int64_t images, int groups, int height, int 
   return plan;
 }
 
+TERCET_FUNCTION int square_row(int thread) { return (thread >> 6) * 4 + (thread >> 3 & 3); }
+TERCET_FUNCTION int square_column(int thread) { return (thread >> 5 & 1) * 8 + (thread & 7); }
+
 TERCET_FUNCTION TilePlace tile_place(TilePlan plan, int64_t tile, int thread) {
   const Division plane = divide(tile, plan.by_tiles);
   const Division image = divide(plane.quotient, plan.by_groups);
   const int row = quotient_of((int)plane.remainder, plan.by_tiles_across);
   const int left =
       ((int)plane.remainder - row * (int)plan.by_tiles_across.divisor) * plan.tile_width;
-  const int y = row * kTileSide + (thread >> 6) * 4 + (thread >> 3 & 3);
+  const int y = row * kTileSide + square_row(thread);
 
   TilePlace place = {image.quotient, (int)image.remainder, 0, 0};
   if ((int64_t)y * plan.pitch < plan.size) {
-    place.element = y * plan.pitch + left + (thread >> 5 & 1) * 8 + (thread & 7);
+    place.element = y * plan.pitch + left + square_column(thread);
     place.end = least(y * plan.pitch + least(left + plan.tile_width, plan.pitch), plan.size);
   }
   return place;
@@ -61,132 +63,113 @@ TERCET_FUNCTION TilePlace tile_place(TilePlan plan, int64_t tile, int thread) {
 
 // The forward pass has the loads of this many channels in flight. It divides their number, so that
 // no channel needs a test of its own.
-TERCET_FUNCTION int channels_in_flight(int channels) {
-  return channels % 4 == 0 ? 4 : (channels % 3 == 0 ? 3 : 1);
+TERCET_FUNCTION int channels_in_flight(Sampling sampling) {
+  if (sampling.taps == 4) return 1;
+  if (sampling.channels % 4 == 0) return 4;
+  return sampling.channels % 3 == 0 ? 3 : 1;
 }
 
 // A thread takes about this many samples: channels first, then squares.
 enum { kSamplesPerThread = 24 };
 
-TERCET_FUNCTION TilePlan plan_samples(int64_t images, Sampling sampling) {
-  return plan_tiles(images, (sampling.channels - 1) / kSamplesPerThread + 1, sampling.grid_height,
-                    sampling.grid_width, clamped(kSamplesPerThread / sampling.channels, 1, 4));
+TERCET_FUNCTION TilePlan plan_points(int64_t images, int groups, Sampling sampling) {
+  return plan_tiles(images, groups, sampling.grid_height, sampling.grid_width,
+                    clamped(kSamplesPerThread / sampling.channels, 1, 4));
 }
 
-// The four pixels around a position.
-TERCET_STRUCT(Footprint) {
-  int x, y;  // Of the first.
-  int offset;
-  bool is_real[4];
-};
-
-TERCET_FUNCTION Footprint footprint_at(int x, int y, Sampling sampling) {
-  Footprint footprint;
-  footprint.x = x;
-  footprint.y = y;
-  footprint.offset = y * sampling.width + x;
-  TERCET_UNROLL
-  for (int corner = 0; corner < 4; ++corner) {
-    footprint.is_real[corner] =
-        is_inside(x + corner % 2, sampling.width) && is_inside(y + corner / 2, sampling.height);
-  }
-  return footprint;
+TERCET_FUNCTION TilePlan plan_samples(int64_t images, Sampling sampling) {
+  return plan_points(images, (sampling.channels - 1) / kSamplesPerThread + 1, sampling);
 }
 
 // The image's gradient is gathered, since floats that threads scatter would be added in a different
-// order on every run. Points are first grouped by cell, the square between four pixels that they
-// fall into; a pixel then reads the lists of its four cells.
-//
-// A short list is sorted by point and added up by one thread. A pixel with a longer one is
-// "crowded": a whole group of threads adds its terms in fixed point, where order does not matter.
-enum { kShortList = 32 };
+// order on every run. Points that have the same taps form a cell, and are linked into its chain. A
+// cell with more points than this is "crowded", and is summed in fixed point instead. The cubic's
+// limit is higher because its crowded cells take more memory.
+TERCET_FUNCTION int longest_chain(int taps) { return taps == 4 ? 32 : 16; }
 
-TERCET_FUNCTION int cells_in_image(Sampling sampling) {
-  return (sampling.height + 1) * (sampling.width + 1);
+// The channels that a thread takes when it gathers a chain, and when it sums a run of points into
+// crowded cells.
+TERCET_FUNCTION int gathered_channels(int taps) { return taps == 4 ? 1 : 4; }
+enum { kRunChannels = 4 };
+
+// Threads that meet in a crowded cell queue up at each link until one of them gives the chain up.
+// So a sample of the points, the scouts, is linked first, and before many scouts a sample of those.
+// The step is prime, so that scouts seldom line up in columns.
+enum { kScoutStep = 61 };
+
+TERCET_FUNCTION bool needs_scouts(int count) { return count > 1024; }
+TERCET_FUNCTION bool is_scout(int number, int count) {
+  return needs_scouts(count) && number % kScoutStep == 0;
 }
 
-// -1 if the point passes no gradient: it touches no pixel, or it is not finite.
-TERCET_REAL_FUNCTION int cell_of(TERCET_GLOBAL const Real* pair, Footprint footprint,
-                                 Sampling sampling) {
-  const int x = footprint.x + 1, y = footprint.y + 1;
-  const bool touches = is_inside(x, sampling.width + 1) && is_inside(y, sampling.height + 1);
-  return touches && is_finite(pair[0]) && is_finite(pair[1]) ? y * (sampling.width + 1) + x : -1;
-}
-
-TERCET_FUNCTION void sort_short_list(TERCET_GLOBAL int* points, int begin, int end) {
-  if (end - begin > kShortList) return;
-  for (int next = begin + 1; next < end; ++next) {
-    const int point = points[next];
-    int slot = next;
-    for (; slot > begin && points[slot - 1] > point; --slot) points[slot] = points[slot - 1];
-    if (slot != next) points[slot] = point;
-  }
-}
-
-// The lists around one pixel. Those of two cells side by side follow each other.
-TERCET_STRUCT(PixelLists) {
-  Range above, below;
-  int x, y;
-  bool is_crowded;
+TERCET_STRUCT(ChainPlan) {
+  Divider by_cells;       // In an image.
+  Divider by_runs;        // In an image.
+  Divider by_run_groups;  // Of channels.
+  int64_t cells;          // In the batch.
+  int64_t run_threads;
+  int run_points;
+  int most_copies;  // Of a crowded cell's tallies.
+  int capacity;     // The most crowded cells that an image can have.
+  int bits;         // Of a fixed-point term, such that all of an image's add up within 63.
 };
 
-// `starts` has the first slot of each of the image's cells, and of one more.
-TERCET_FUNCTION PixelLists pixel_lists(TERCET_GLOBAL const int* starts, int pixel, int width) {
-  PixelLists lists;
-  lists.y = pixel / width;
-  lists.x = pixel - lists.y * width;
-  TERCET_GLOBAL const int* above = starts + (pixel + lists.y);
-  TERCET_GLOBAL const int* below = above + width + 1;
-  lists.above.begin = above[0];
-  lists.above.end = above[2];
-  lists.below.begin = below[0];
-  lists.below.end = below[2];
-  lists.is_crowded = greatest(greatest(above[1] - above[0], above[2] - above[1]),
-                              greatest(below[1] - below[0], below[2] - below[1])) > kShortList;
-  return lists;
+TERCET_FUNCTION ChainPlan plan_chains(int64_t images, Sampling sampling) {
+  const int taps = sampling.taps, points = point_count(sampling);
+  const int cells = (sampling.height + taps - 1) * (sampling.width + taps - 1);
+  const int groups = (sampling.channels - 1) / kRunChannels + 1;
+  // Long runs need fewer atomics, and short ones give a small image enough threads.
+  const int run_points = clamped(points / (16384 / groups + 1), 8, 64);
+  const int runs = (points - 1) / run_points + 1;
+  const ChainPlan plan = {divider_of(cells),
+                          divider_of(runs),
+                          divider_of(groups),
+                          images * cells,
+                          images * runs * groups * taps * taps,
+                          run_points,
+                          clamped(runs / 128, 1, 64),
+                          points / (longest_chain(taps) + 1),
+                          62 - (int)divider_of(points).shift};
+  return plan;
 }
 
-TERCET_FUNCTION int pixel_list_length(PixelLists lists) {
-  return (lists.above.end - lists.above.begin) + (lists.below.end - lists.below.begin);
+// The chains are ints, zero at first. The very first says whether any cell is crowded. Then each
+// image has the number of its crowded cells, a head for each cell and a link for each point.
+TERCET_FUNCTION int64_t chains_before(int64_t image, ChainPlan plan, Sampling sampling) {
+  return 1 + image * (1 + plan.by_cells.divisor + point_count(sampling));
 }
 
-TERCET_FUNCTION int pixel_list_slot(PixelLists lists, int entry) {
-  const int above = lists.above.end - lists.above.begin;
-  return entry < above ? lists.above.begin + entry : lists.below.begin + (entry - above);
+// A square of cells gives all that a slightly smaller square of pixels receives.
+TERCET_FUNCTION TilePlan plan_pixels(int64_t images, Sampling sampling) {
+  const int side = kTileSide + 1 - sampling.taps;
+  const int groups = (sampling.channels - 1) / gathered_channels(sampling.taps) + 1;
+  const int across = (sampling.width - 1) / side + 1;
+  const int tiles = across * ((sampling.height - 1) / side + 1);
+  const TilePlan plan = {divider_of(tiles),
+                         divider_of(across),
+                         divider_of(groups),
+                         images * groups * tiles,
+                         sampling.height * sampling.width,
+                         sampling.width,
+                         side};
+  return plan;
 }
 
-TERCET_REAL_FUNCTION Real pixel_share(Real coordinate, int pixel, int length, Sampling sampling) {
-  Real slope;
-  const Real position = source_position(coordinate, length, sampling, &slope);
-  const Real share = position - floor(position);
-  return position < (Real)pixel ? share : 1 - share;
-}
+TERCET_STRUCT(PixelTile) {
+  int64_t image;
+  int first_channel;
+  int top, left;
+};
 
-// What a point in the pixel's lists takes from that pixel.
-TERCET_REAL_FUNCTION Real pixel_weight(TERCET_GLOBAL const Real* grid, int point, PixelLists lists,
-                                       Sampling sampling) {
-  return pixel_share(grid[2 * (int64_t)point], lists.x, sampling.width, sampling) *
-         pixel_share(grid[2 * (int64_t)point + 1], lists.y, sampling.height, sampling);
-}
-
-// 62 bits below a power of two that exceeds every term, in halves with room for 2^31 additions.
-TERCET_STRUCT(FixedSum) { int64_t high, low; };
-
-TERCET_REAL_FUNCTION int fixed_exponent(Real greatest_term) {
-  int exponent = 0;
-  frexp(greatest_term, &exponent);
-  return exponent;
-}
-
-TERCET_REAL_FUNCTION FixedSum fixed_add(FixedSum sum, Real term, int exponent) {
-  const Real scaled = ldexp(term, 31 - exponent);
-  sum.high += (int64_t)rint(scaled);
-  sum.low += (int64_t)rint((scaled - rint(scaled)) * (Real)0x1p31f);
-  return sum;
-}
-
-TERCET_REAL_FUNCTION void fixed_value(FixedSum sum, int exponent, Real* value) {
-  *value = ldexp((Real)sum.high + (Real)sum.low * (Real)0x1p-31f, exponent - 31);
+// The groups of one tile follow each other, so that its chains stay in the cache.
+TERCET_FUNCTION PixelTile pixel_tile(TilePlan plan, int64_t index, int taps) {
+  const Division group = divide(index, plan.by_groups);
+  const Division image = divide(group.quotient, plan.by_tiles);
+  const int row = quotient_of((int)image.remainder, plan.by_tiles_across);
+  const int column = (int)image.remainder - row * (int)plan.by_tiles_across.divisor;
+  const PixelTile tile = {image.quotient, (int)group.remainder * gathered_channels(taps),
+                          row * plan.tile_width, column * plan.tile_width};
+  return tile;
 }
 
 TERCET_NAMESPACE_END
