@@ -11,7 +11,6 @@ set(TERCET_OPENCL AUTO CACHE STRING "Build the OpenCL backend: ON, OFF, or AUTO 
 option(TERCET_BUILD_CLI "Build the tercet command" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_INSTALL "Make the rules that install Tercet" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
-option(TERCET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(TERCET_PYTHON "Build the Python package; needs nanobind" OFF)
 
 # Cache entries without our prefix belong to the top project.
@@ -47,9 +46,6 @@ if(BUILD_TESTING)
 endif()
 if(TERCET_PYTHON)
   add_subdirectory(python)
-endif()
-if(TERCET_BUILD_BENCHMARKS)
-  add_subdirectory(bench)
 endif()
 
 if(TERCET_INSTALL)
