@@ -13,6 +13,7 @@
 #include <span>
 
 #include "backend/cpu/sample_axis-inl.hpp"
+#include "backend/portable/window.h"
 #include "base/arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -33,15 +34,12 @@ class GridTiles {
   std::int64_t points() const { return points_; }
   std::int64_t count() const { return across_ * divide_up(divide_up(points_, pitch_), kRows); }
 
-  // Calls body(begin, end) for each run of points.
-  template <class Body>
-  HWY_INLINE void for_each_run(std::int64_t tile, const Body& body) const {
+  // The points in one row of a tile, which may be none.
+  Range run(std::int64_t tile, int row) const {
     const std::int64_t left = tile % across_ * kColumns;
-    std::int64_t row_start = tile / across_ * kRows * pitch_;
-    for (int row = 0; row < kRows && row_start < points_; ++row, row_start += pitch_) {
-      const std::int64_t end = std::min(row_start + std::min(left + kColumns, pitch_), points_);
-      body(static_cast<int>(row_start + left), static_cast<int>(end));
-    }
+    const std::int64_t start = std::min((tile / across_ * kRows + row) * pitch_, points_);
+    const std::int64_t end = std::min(start + std::min(left + kColumns, pitch_), points_);
+    return {static_cast<int>(std::min(start + left, end)), static_cast<int>(end)};
   }
 
  private:
@@ -58,10 +56,13 @@ struct Upcoming {
         count(plane_count) {}
 
   HWY_INLINE void prefetch(std::int64_t element) const {
-    for (int plane = 0; plane < count; ++plane) {
-      __builtin_prefetch(first + (plane * size + element) * width);
+    const char* address = first + element * width;
+    for (int plane = 0; plane < kMostPlanes; ++plane) {
+      if (plane < count) __builtin_prefetch(address + plane * size * width);
     }
   }
+
+  static constexpr int kMostPlanes = 4;
 
   const char* first;
   std::int64_t width, size;
@@ -109,9 +110,10 @@ class Footprint {
 
   // The processor cannot foresee a slanted walk. In a smooth warp, the tile's other rows fetch the
   // cache lines that lie between these two.
-  HWY_INLINE void prefetch(const Upcoming& planes) const {
-    planes.prefetch(offsets_.front().front().front());
-    planes.prefetch(offsets_.back().back()[kLanes<Real> / 2]);
+  HWY_INLINE void prefetch(const Upcoming& plane) const {
+    if (plane.count == 0) return;
+    __builtin_prefetch(plane.first + offsets_.front().front().front() * plane.width);
+    __builtin_prefetch(plane.first + offsets_.back().back()[kLanes<Real> / 2] * plane.width);
   }
 
   AxisPlaces<Real, kTaps> x, y;
@@ -216,7 +218,8 @@ class TileFootprints {
                                                              std::int64_t tile, Sampling sampling,
                                                              Upcoming pixels, Upcoming samples) {
     std::size_t size = 0;
-    tiles.for_each_run(tile, [&](int begin, int end) {
+    for (int row = 0; row < GridTiles::kRows; ++row) {
+      const auto [begin, end] = tiles.run(tile, row);
       for (int first = begin; first < end; first += kLanes<Real>) {
         Footprint<Real, kTaps>& footprint = footprints_[size++];
         footprint.first = first;
@@ -225,7 +228,7 @@ class TileFootprints {
         footprint.prefetch(pixels);
         samples.prefetch(first);
       }
-    });
+    }
     return {footprints_.data(), size};
   }
 

@@ -153,9 +153,10 @@ class Backward {
       for (const Footprint<Real, kTaps>& at : footprints) {
         if (at.is_all_outside) continue;
         std::array<Vector<Real>, kBandChannels> incoming;
-        incoming.fill(splat<Real>(0));
-        for (int channel = 0; channel < channels; ++channel) {
-          incoming[channel] = load_real(grad + channel * points_ + at.first, at.count);
+        for (int channel = 0; channel < kBandChannels; ++channel) {
+          incoming[channel] = channel < channels
+                                  ? load_real(grad + channel * points_ + at.first, at.count)
+                                  : splat<Real>(0);
         }
         band.add(at, incoming);
       }

@@ -55,15 +55,15 @@ class GradientBand {
           rows.data());
     store(hn::ConvertTo(Tag<IndexFor<Real>>(), footprint.x.first), columns.data());
 
-    std::array<Real, kWide * kBandChannels> narrow_channels;
+    alignas(64) std::array<Real, kWide * kBandChannels> narrow_channels;
     hn::StoreInterleaved4(grad[0], grad[1], grad[2], grad[3], tag, narrow_channels.data());
-    std::array<Real, kWide * kArea> narrow_weights;
+    alignas(64) std::array<Real, kWide * kArea> narrow_weights;
     for (int tap = 0; tap < kArea; ++tap) {
       store(footprint.x.weights[tap % kTaps] * footprint.y.weights[tap / kTaps],
             &narrow_weights[tap * kWide]);
     }
-    std::array<double, kWide * kBandChannels> channels;
-    std::array<double, kWide * kArea> weights;
+    alignas(64) std::array<double, kWide * kBandChannels> channels;
+    alignas(64) std::array<double, kWide * kArea> weights;
     std::ranges::copy(narrow_channels, channels.begin());
     std::ranges::copy(narrow_weights, weights.begin());
 
