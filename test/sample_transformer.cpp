@@ -43,6 +43,7 @@ TEST_P(SpatialTransformer, HasTheBitsOfItsTwoParts) {
   for (const GridSampleOptions& options : all_sample_options()) {
     for (int round = 0; round < 4 && !HasFailure(); ++round) {
       SampleCase given = random_sample_case(random, options);
+      // OpenCL compiles a kernel for each kind of channel count.
       if (options.mode == Interpolation::nearest) given.image[1] = 4;
       expect_its_parts(given, float32);
     }
