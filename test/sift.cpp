@@ -37,24 +37,10 @@ void expect_well_formed(const FeatureList& features, Size2 image) {
   EXPECT_EQ(distinct.size(), features.size()) << "there are duplicates";
 }
 
-constexpr Index kPeriod = 6;
-
-// A bright and a dark blob in every cell of kPeriod pixels a side, each with several orientations.
-Tensor lattice(Index side) {
-  const auto wave = [](Index at) {
-    return std::cos(2 * std::numbers::pi * (static_cast<double>(at % kPeriod) - 1.1) / kPeriod);
-  };
-  Tensor image({side, side}, float32);
-  for (Index at = 0; at < image.size(); ++at) {
-    image.set(at, 0.5 + (wave(at / side) + wave(at % side)) / 4);
-  }
-  return image;
-}
-
 std::map<std::pair<Index, Index>, Index> count_by_cell(const FeatureList& features) {
   std::map<std::pair<Index, Index>, Index> counts;
   for (const Feature& one : features) {
-    ++counts[{std::lround(one.y) / kPeriod, std::lround(one.x) / kPeriod}];
+    ++counts[{std::lround(one.y) / kLatticePeriod, std::lround(one.x) / kLatticePeriod}];
   }
   return counts;
 }
@@ -94,13 +80,12 @@ TEST_P(Sift, HasTheSameBitsAsOnTheCpu) {
   if (Device("cpu").name().ends_with("(baseline)")) GTEST_SKIP() << "the CPU has no fma";
   for (const auto& [image, options] :
        {std::pair{photo(), SiftOptions{}}, std::pair{lattice(96), SiftOptions{}},
-        std::pair{photo_detail(), SiftOptions{.n_layers = 2, .sigma = 2.5, .upscale = false}}}) {
-    const Arrays here = to_arrays(sift(upload(image), options));
-    const Arrays there = to_arrays(sift(image.on("cpu"), options));
-    for (std::size_t field = 0; field < here.size(); ++field) {
-      EXPECT_TRUE(identical(here[field], there[field]))
-          << "field " << field << " of the " << to_string(image.shape()) << " image";
-    }
+        std::pair{photo_detail(), SiftOptions{.n_layers = 2, .sigma = 2.5, .upscale = false}},
+        std::pair{photo_detail(),
+                  SiftOptions{.max_features = 90, .root = true, .descriptor_scale = 1.3}},
+        std::pair{photo_detail(), SiftOptions{.upright = true, .descriptor_scale = 0.25}}}) {
+    EXPECT_TRUE(same_features(sift(upload(image), options), sift(image.on("cpu"), options)))
+        << "the " << to_string(image.shape()) << " image";
   }
 }
 
@@ -214,7 +199,11 @@ TEST_P(Sift, TakesTheEndsOfEachOptionsRange) {
   const Tensor image = random.pixels({60, 70}, uint8);
   for (const SiftOptions& options :
        {SiftOptions{.n_layers = 32}, SiftOptions{.n_layers = 1, .sigma = 16},
-        SiftOptions{.contrast_threshold = 0, .edge_threshold = 1e9, .sigma = 0.5}}) {
+        SiftOptions{.descriptor_scale = 4},
+        SiftOptions{.contrast_threshold = 0,
+                    .edge_threshold = 1e9,
+                    .sigma = 0.5,
+                    .descriptor_scale = 0.25}}) {
     expect_well_formed(find(image, options), {60, 70});
   }
   // On a blank image every pixel ties with its neighbours.
@@ -226,8 +215,8 @@ TEST_P(Sift, LosesNothingInADenseTexture) {
   constexpr Index kMargin = 4;  // Cells that feel the border.
   for (const SiftOptions& options : {SiftOptions{}, SiftOptions{.sigma = 0.8, .upscale = false}}) {
     // The small lattice fits the first lists, and the large one is the same pattern continued.
-    const Index each = count_by_cell(find(lattice(10 * kPeriod), options))[{5, 5}];
-    const Tensor image = lattice(kCells * kPeriod);
+    const Index each = count_by_cell(find(lattice(10 * kLatticePeriod), options))[{5, 5}];
+    const Tensor image = lattice(kCells * kLatticePeriod);
     const FeatureList features = find(image, options);
     ASSERT_GT(std::ssize(features), 1024 + image.size() / 8) << "the texture is not dense enough";
 
@@ -239,7 +228,7 @@ TEST_P(Sift, LosesNothingInADenseTexture) {
       }
     }
     EXPECT_EQ(wrong_cells, 0);
-    expect_well_formed(features, kCells * kPeriod);
+    expect_well_formed(features, kCells * kLatticePeriod);
   }
 }
 
@@ -270,6 +259,8 @@ TEST_P(Sift, RefusesBadArguments) {
   EXPECT_ERROR(value, "sift: edge_threshold must be from 1 to 1000000000, not nan",
                sift(x, {.edge_threshold = kNaN}));
   EXPECT_ERROR(value, "sift: sigma must be from 0.5 to 16, not 0", sift(x, {.sigma = 0}));
+  EXPECT_ERROR(value, "sift: the image is 1x4194305, past the limit of 4194304 on a side",
+               sift(broadcast_to(x[{0, 0}], {1, (1 << 22) + 1})));
 }
 
 }  // namespace

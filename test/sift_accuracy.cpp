@@ -91,7 +91,10 @@ TEST_P(SiftAccuracy, AnglesAreThePeaksOfTheReferenceHistogram) {
 }
 
 TEST_P(SiftAccuracy, DescriptorsFollowTheirFormula) {
-  for (const SiftOptions& options : {SiftOptions{}, SiftOptions{.n_layers = 4, .upscale = false}}) {
+  for (const SiftOptions& options :
+       {SiftOptions{}, SiftOptions{.n_layers = 4, .upscale = false},
+        SiftOptions{.upscale = false, .root = true, .descriptor_scale = 1.5},
+        SiftOptions{.upright = true, .descriptor_scale = 0.5}}) {
     const FeatureList features = fine_features(sift(upload(photo_detail()), options));
     ASSERT_GT(features.size(), 40);
     reference::ScaleSpace space(unit_range(photo_detail()), options);

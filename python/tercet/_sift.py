@@ -5,7 +5,7 @@ from typing import Any, final
 
 from tercet import _core
 from tercet._array import Array
-from tercet._device import DeviceLike
+from tercet._device import Device, DeviceLike
 from tercet._files import _Path
 
 __all__ = ["Features", "SiftOptions", "load_features", "rgb_to_gray", "save_features", "sift"]
@@ -116,7 +116,7 @@ class Features:
             arrays = [array[None] for array in arrays]
         return self._with(arrays, self.options)
 
-    def to_device(self, device: DeviceLike) -> "Features":
+    def to_device(self, device: Device | str) -> "Features":
         options = self.options
         if options is not None and options.mask is not None:
             options = replace(options, mask=options.mask.to_device(device))

@@ -30,6 +30,16 @@ def test_dtypes_and_devices(device):
     assert copy.deepcopy(tc.float32) is tc.float32
 
 
+def test_features_keep_their_origin(on, rng):
+    mask = on(rng.random((40, 50)) < 0.5)
+    features = tc.sift(on(draw(rng, (40, 50), "uint8")), mask=mask, root=True)
+    features.orientation_applied = True
+    twin = pickle.loads(pickle.dumps(features))
+    assert_same(twin.descriptors, features.descriptors.numpy())
+    assert (twin.image_size, twin.orientation_applied) == ((40, 50), True)
+    assert twin.options == tc.SiftOptions(mask=mask, root=True)
+
+
 def test_a_pickle_of_release_0_1_opens():
     """Never write this file again. Its array is on cuda:63, which no machine has."""
     stored = pickle.loads(Path(__file__).with_name("saved_by_0.1.pickle").read_bytes())
@@ -38,6 +48,7 @@ def test_a_pickle_of_release_0_1_opens():
     assert (stored["dtype"], stored["device"]) == (tc.bfloat16, tc.Device("cpu"))
     assert stored["features"].xy.tolist() == [[1.5, 2.5]]
     assert stored["features"].descriptors.tolist() == [list(range(128))]
+    assert stored["features"].options is None
 
 
 def test_a_later_version_is_refused():

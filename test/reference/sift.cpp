@@ -111,11 +111,11 @@ std::vector<double> ScaleSpace::orientations(const Keypoint& keypoint) {
 }
 
 std::array<double, 128> ScaleSpace::descriptor(const Keypoint& keypoint, double angle) {
-  constexpr double kCell = 3;
+  const double width = 3 * options_.descriptor_scale;
   std::array<double, 128> values{};
-  for (const Gradient& sample : gradients_around(keypoint, 2.5 * std::numbers::sqrt2 * kCell)) {
-    const double u = (sample.dx * std::cos(angle) + sample.dy * std::sin(angle)) / kCell;
-    const double v = (sample.dy * std::cos(angle) - sample.dx * std::sin(angle)) / kCell;
+  for (const Gradient& sample : gradients_around(keypoint, 2.5 * std::numbers::sqrt2 * width)) {
+    const double u = (sample.dx * std::cos(angle) + sample.dy * std::sin(angle)) / width;
+    const double v = (sample.dy * std::cos(angle) - sample.dx * std::sin(angle)) / width;
     const double direction = (angle - sample.angle) * 8 / kTurn;
     const double weight = sample.magnitude * std::exp(-(u * u + v * v) / 8);
     for (int cell = 0; cell < 16; ++cell) {
@@ -129,7 +129,10 @@ std::array<double, 128> ScaleSpace::descriptor(const Keypoint& keypoint, double 
   normalise(values);
   for (double& value : values) value = std::min(value, 0.2);
   normalise(values);
-  for (double& value : values) value = std::min(512 * value, 255.0);
+  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  for (double& value : values) {
+    value = std::min(512 * (options_.root ? std::sqrt(value / sum) : value), 255.0);
+  }
   return values;
 }
 

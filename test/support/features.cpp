@@ -47,6 +47,41 @@ Arrays to_arrays(const Features& features) {
   return {features.xy, features.scale, features.angle, features.response, features.descriptors};
 }
 
+testing::AssertionResult same_features(const Features& actual, const Features& expected) {
+  const Arrays ours = to_arrays(actual);
+  const Arrays theirs = to_arrays(expected);
+  for (std::size_t field = 0; field < ours.size(); ++field) {
+    testing::AssertionResult result = identical(ours[field], theirs[field]);
+    if (!result) return result << " in field " << field;
+  }
+  return testing::AssertionSuccess();
+}
+
+Index peak_bytes(Device device, const std::function<void()>& body) {
+  // The peak never falls, so memory that is never touched first brings the use up to it.
+  const MemoryInfo earlier = memory_info(device);
+  constexpr Index kPiece = Index{64} << 20;
+  Arrays ballast;
+  for (Index left = earlier.peak - earlier.in_use; left > 0; left -= kPiece) {
+    ballast.push_back(empty({kPiece}, uint8, device));
+  }
+  const Index before = memory_info(device).in_use;
+  body();
+  return memory_info(device).peak - before;
+}
+
+Tensor lattice(Index side) {
+  const auto wave = [](Index at) {
+    const auto phase = static_cast<double>(at % kLatticePeriod) - 1.1;
+    return std::cos(2 * std::numbers::pi * phase / kLatticePeriod);
+  };
+  Tensor image({side, side}, float32);
+  for (Index at = 0; at < image.size(); ++at) {
+    image.set(at, 0.5 + (wave(at / side) + wave(at % side)) / 4);
+  }
+  return image;
+}
+
 const Tensor& photo() {
   static const Tensor pixels = read_photo(ImageMode::rgb);
   return pixels;

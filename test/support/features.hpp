@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "support/device_test.hpp"
@@ -20,6 +21,16 @@ using FeatureList = std::vector<Feature>;
 
 FeatureList to_list(const Features& features);
 Arrays to_arrays(const Features& features);
+
+// All five arrays have the same shapes and bits.
+testing::AssertionResult same_features(const Features& actual, const Features& expected);
+
+// The most that Tercet holds on the device while the body runs, beyond what it held before.
+Index peak_bytes(Device device, const std::function<void()>& body);
+
+// A bright and a dark blob in every cell of kLatticePeriod pixels a side, each with several angles.
+inline constexpr Index kLatticePeriod = 6;
+Tensor lattice(Index side);
 
 // [3, 400, 600] of uint8, from the folder that TERCET_TEST_DATA names, else the source tree's.
 const Tensor& photo();
