@@ -17,7 +17,10 @@ __device__ int sum_of_copies(const int* copies) {
   return sum;
 }
 
-__global__ void __launch_bounds__(kTeamThreads)
+// Holds a kernel to 64 registers, so that 32 warps share a multiprocessor.
+constexpr int kResidentBlocks = 32 / kWarpsInBlock;
+
+__global__ void __launch_bounds__(kTeamThreads, kResidentBlocks)
     orient_keypoints(const float* __restrict__ levels, const __grid_constant__ SiftPyramid layout,
                      List<SiftKeypoint> keypoints, List<SiftKeypoint> oriented) {
   struct Histogram {
