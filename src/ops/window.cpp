@@ -68,7 +68,10 @@ bool windows_touch_image(const WindowAxis& axis) {
 }  // namespace
 
 Tiling tile(const Array& image, const Window& window) {
-  const Size2 plane = check_image("x", image);
+  return tile(check_image("x", image), window);
+}
+
+Tiling tile(Size2 plane, const Window& window) {
   check_positive(window.size_name, window.size);
   check_positive("stride", window.stride);
   check_positive("dilation", window.dilation);

@@ -25,6 +25,9 @@ struct Window {
 // Checks the window against the planes of [..., H, W], and places it.
 Tiling tile(const Array& image, const Window& window);
 
+// The same, for a plane that is within the limits.
+Tiling tile(Size2 plane, const Window& window);
+
 // Refuses a tiling in which some window holds nothing but padding.
 void check_windows_touch_image(const Tiling& tiling, const Window& window);
 

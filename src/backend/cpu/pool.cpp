@@ -1,150 +1,192 @@
-// A task is a band of output rows in one plane. Its pixels become order keys once; then each lane
-// follows one window and remembers where its greatest key was.
+// For a row of windows, each column's greatest order key and its pixel go to a line. Then each lane
+// follows one window along that line. Large windows are read in runs instead.
 #define HWY_TARGET_INCLUDE "backend/cpu/pool.cpp"
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/order-inl.hpp"
+#include "backend/cpu/pool-inl.hpp"
 #include "backend/pool.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
-// Keys may be read this far to each side of a band, for lanes that are masked off.
+// With the lowest key, this loses to every real pixel.
 template <class Key>
-constexpr int kSlack = 2 * kLanes<Key>;
+constexpr Key kNoPixel = std::numeric_limits<Key>::max();
 
-// The windows that the lanes of one vector follow.
 template <class Key>
-struct WindowLanes {
-  WindowLanes(const WindowAxis& columns, int first) : left(tap_position(columns, first, 0)) {
-    const int last = std::min(first + kLanes<Key>, columns.count) - 1;
-    taps = {real_taps(columns, last).begin, real_taps(columns, first).end};
-    for (int lane = 0; lane < kLanes<Key>; ++lane) {
-      const int window = std::min(first + lane, last);
-      starts[lane] = tap_position(columns, window, 0);
-      first_real[lane] = tap_position(columns, window, real_taps(columns, window).begin);
-    }
+struct Maxima {
+  HWY_INLINE void take_later(Vector<Key> key, Vector<Key> pixel) {
+    pixels = hn::IfThenElse(key > keys, pixel, pixels);
+    keys = hn::Max(key, keys);
   }
 
-  std::array<Key, kLanes<Key>> starts;      // The column of each window's first tap,
-  std::array<Key, kLanes<Key>> first_real;  // and of its first that is not padding.
-  int left;
-  Range taps{};  // Those that are real in some lane.
+  HWY_INLINE void take_any(Vector<Key> key, Vector<Key> pixel) {
+    pixels = hn::IfThenElse(key == keys, hn::Min(pixel, pixels), pixels);
+    take_later(key, pixel);
+  }
+
+  Vector<Key> keys, pixels;
 };
 
-// `stride` is 1 or 2 for plain loads, and 0 for a gather.
-template <int stride, class Key>
-HWY_INLINE Vector<Key> load_taps(const Key* row, int left, Vector<Key> columns) {
-  if constexpr (stride == 1) return load(row + left);
-  if constexpr (stride == 2) {
-    return hn::ConcatEven(Tag<Key>(), load(row + left + kLanes<Key>), load(row + left));
-  }
-  return hn::GatherIndex(Tag<Key>(), row, columns);
-}
-
-// `keys` holds the image from row `top` on. The winners of a row may spill into the next one's.
-template <int stride, class Key>
-void find_winners(const Key* keys, int top, const Tiling& tiling, Range band,
-                  const std::vector<WindowLanes<Key>>& vectors, Key* winners) {
-  const WindowAxis rows = tiling.rows, columns = tiling.columns;
-  const Vector<Key> lowest = splat(kLowestKey<Key>);
-  const Vector<Key> width = splat<Key>(columns.length);
-  for (int window = band.begin; window < band.end; ++window) {
-    const Range real_rows = real_taps(rows, window);
-    const int first_row = tap_position(rows, window, real_rows.begin);
-    Key* to = winners + (window - band.begin) * columns.count;
-    for (const WindowLanes<Key>& lanes : vectors) {
-      Vector<Key> best = lowest;
-      Vector<Key> winner = load(lanes.first_real.data()) + splat<Key>(first_row * columns.length);
-      for (int row = real_rows.begin; row < real_rows.end; ++row) {
-        const int y = tap_position(rows, window, row);
-        const Key* row_keys = keys + (y - top) * columns.length;
-        const Vector<Key> row_start = splat<Key>(y * columns.length);
-        for (int tap = lanes.taps.begin; tap < lanes.taps.end; ++tap) {
-          const int shift = tap * columns.dilation;
-          const Vector<Key> x = load(lanes.starts.data()) + splat<Key>(shift);
-          const auto is_real = hn::And(x > splat<Key>(-1), x < width);
-          const Vector<Key> key =
-              load_taps<stride>(row_keys, lanes.left + shift, hn::IfThenElseZero(is_real, x));
-          const auto wins = hn::And(is_real, key > best);
-          best = hn::IfThenElse(wins, key, best);
-          winner = hn::IfThenElse(wins, row_start + x, winner);
-        }
+// The part of the work that depends on the dtype.
+template <class T, class Key = KeyFor<T>>
+void find_in_columns(const void* plane, const void* array_end, const Tiling& tiling, Ends ys,
+                     Key* keys, Key* pixels) {
+  const auto *image = static_cast<const T*>(plane), *end = static_cast<const T*>(array_end);
+  const int width = tiling.columns.length, dilation = tiling.rows.dilation;
+  const int step = ys.first < ys.last ? dilation * width : 0;
+  for_each_row_group(ys, dilation, [&](int y, int rows) {
+    for_each_vector<kLanes<Key>>(0, width, [&](int x, int count) __attribute__((always_inline)) {
+      const T* from = image + y * width + x;
+      const int lanes = whole_if_before<kLanes<Key>>(end, from + (rows - 1) * step, count);
+      Vector<Key> pixel = count_from<Key>(y * width + x);
+      Maxima<Key> best{load_keys(from, lanes), pixel};
+      for (int row = 1; row < rows; ++row) {
+        pixel += splat<Key>(step);
+        best.take_later(load_keys(from + row * step, lanes), pixel);
       }
-      store(winner, to);
-      to += kLanes<Key>;
-    }
-  }
-}
-
-// Enough rows that staging those which two bands share costs little.
-int rows_in_band(const Tiling& tiling) {
-  constexpr std::int64_t kBandPixels = 4096;
-  const WindowAxis rows = tiling.rows;
-  const std::int64_t span = std::int64_t{rows.dilation} * (rows.size - 1) + 1;
-  const std::int64_t pixel_rows = std::max(4 * span, kBandPixels / tiling.columns.length);
-  return static_cast<int>(std::clamp<std::int64_t>(pixel_rows / rows.stride, 1, rows.count));
-}
-
-template <class T>
-void pool_planes(const View& images, const View& values, const std::optional<View>& indices,
-                 const Tiling& tiling) {
-  using Key = KeyFor<T>;
-  const WindowAxis rows = tiling.rows, columns = tiling.columns;
-  const std::array finders{find_winners<0, Key>, find_winners<1, Key>, find_winners<2, Key>};
-  const auto find = finders[columns.stride <= 2 ? columns.stride : 0];
-  std::vector<WindowLanes<Key>> vectors;
-  for (int first = 0; first < columns.count; first += kLanes<Key>) {
-    vectors.emplace_back(columns, first);
-  }
-
-  const int band_rows = rows_in_band(tiling);
-  const std::int64_t bands = divide_up(rows.count, band_rows);
-  const std::int64_t tasks = images.shape[0] * bands;
-  const std::int64_t cost = (images.bytes() + values.size() * tap_count(tiling)) / tasks;
-  parallel_for(tasks, cost, [&](auto begin, auto end) {
-    std::vector<Key> staged;
-    std::vector<Key> winners(static_cast<std::size_t>(band_rows) * columns.count + kLanes<Key>);
-    for (std::int64_t task = begin; task < end; ++task) {
-      const int first = static_cast<int>(task % bands) * band_rows;
-      const Range band{first, std::min(first + band_rows, rows.count)};
-      const int top = std::max(tap_position(rows, band.begin, 0), 0);
-      const int bottom = std::min(tap_position(rows, band.end - 1, rows.size - 1) + 1, rows.length);
-      const T* image = images.data<T>() + task / bands * plane_size(tiling);
-
-      const int pixels = (bottom - top) * columns.length;
-      staged.resize(std::max<std::size_t>(staged.size(), pixels + 2 * kSlack<Key>));
-      Key* keys = staged.data() + kSlack<Key>;
-      const T* from = image + top * columns.length;
-      for_each_vector<kLanes<Key>>(
-          0, pixels, [=](int at, int count) { store(load_keys(from + at, count), keys + at); });
-      find(keys, top, tiling, band, vectors, winners.data());
-
-      const std::int64_t start = task / bands * window_count(tiling) + first * columns.count;
-      const int count = (band.end - band.begin) * columns.count;
-      std::transform(winners.data(), winners.data() + count, values.data<T>() + start,
-                     [image](Key winner) { return image[winner]; });
-      if (indices && indices->dtype == DType::int64) {
-        std::copy_n(winners.data(), count, indices->data<std::int64_t>() + start);
-      } else if (indices) {
-        std::copy_n(winners.data(), count, indices->data<std::int32_t>() + start);
+      if (y != ys.first) best.take_any(load(keys + x), load(pixels + x));
+      if (count < kLanes<Key>) {
+        const auto is_real = hn::FirstN(Tag<Key>(), count);
+        best = {hn::IfThenElse(is_real, best.keys, splat(kLowestKey<Key>)),
+                hn::IfThenElse(is_real, best.pixels, splat(kNoPixel<Key>))};
       }
-    }
+      store(best.keys, keys + x);
+      store(best.pixels, pixels + x);
+    });
   });
 }
+
+// The winners of a row may spill into the next one's.
+template <int stride, class Key>
+void find_in_line(const Key* keys, const Key* pixels, std::span<const WindowLanes<Key>> vectors,
+                  int dilation, Key* winners) {
+  for (const WindowLanes<Key>& lanes : vectors) {
+    const Range taps = lanes.taps;
+    Maxima<Key> best{lanes.template load_taps<stride>(keys, taps.begin * dilation),
+                     lanes.template load_taps<stride>(pixels, taps.begin * dilation)};
+    for (int tap = taps.begin + 1; tap < taps.end; ++tap) {
+      best.take_any(lanes.template load_taps<stride>(keys, tap * dilation),
+                    lanes.template load_taps<stride>(pixels, tap * dilation));
+    }
+    store(best.pixels, winners);
+    winners += kLanes<Key>;
+  }
+}
+
+template <class Key>
+struct Winner {
+  Key key, pixel;
+};
+
+template <class T, class Key = KeyFor<T>>
+Winner<Key> find_in_runs(const void* plane, const void* array_end, PixelRuns runs) {
+  const auto *image = static_cast<const T*>(plane), *end = static_cast<const T*>(array_end);
+  const Tag<Key> tag;
+  const Vector<Key> lowest = splat(kLowestKey<Key>);
+  Maxima<Key> best{lowest, splat<Key>(runs.start)};
+  for (int run = 0; run < runs.count; ++run) {
+    const int start = runs.start + run * runs.pitch;
+    for_each_vector<kLanes<Key>>(
+        start, start + runs.length, [&](int at, int count) __attribute__((always_inline)) {
+          Vector<Key> key =
+              load_keys(image + at, whole_if_before<kLanes<Key>>(end, image + at, count));
+          if (count < kLanes<Key>) key = hn::IfThenElse(hn::FirstN(tag, count), key, lowest);
+          best.take_later(key, count_from<Key>(at));
+        });
+  }
+  const Vector<Key> top = hn::MaxOfLanes(tag, best.keys);
+  const auto holders = hn::IfThenElse(best.keys == top, best.pixels, splat(kNoPixel<Key>));
+  return {hn::GetLane(top), hn::GetLane(hn::MinOfLanes(tag, holders))};
+}
+
+// Kernels that know only the width of an element, and are handed what reads its keys.
+template <class Word, class Key>
+struct Pooling {
+  using ColumnFinder = void (*)(const void*, const void*, const Tiling&, Ends, Key*, Key*);
+  using RunFinder = Winner<Key> (*)(const void*, const void*, PixelRuns);
+
+  const Word* plane(std::int64_t at) const { return images.data<Word>() + at * plane_size(tiling); }
+
+  void write(const Word* image, const Key* winners, int count, std::int64_t start) const {
+    std::transform(winners, winners + count, values.data<Word>() + start,
+                   [image](Key winner) { return image[winner]; });
+    if (indices && indices->dtype == DType::int64) {
+      std::copy_n(winners, count, indices->data<std::int64_t>() + start);
+    } else if (indices) {
+      std::copy_n(winners, count, indices->data<std::int32_t>() + start);
+    }
+  }
+
+  void in_runs(RunFinder find) const {
+    const Word* last = plane(images.shape[0]);
+    const Divider by_windows = divider_of(window_count(tiling));
+    pool_in_runs<Winner<Key>>(
+        images.shape[0], tiling,
+        [&](std::int64_t at, PixelRuns runs) { return find(plane(at), last, runs); },
+        [&](std::int64_t window, std::span<const Winner<Key>> parts) {
+          const Key winner = std::ranges::max(parts, {}, &Winner<Key>::key).pixel;
+          write(plane(divide(window, by_windows).quotient), &winner, 1, window);
+        });
+  }
+
+  void in_lines(ColumnFinder find_down) const {
+    const WindowAxis rows = tiling.rows, columns = tiling.columns;
+    const std::array finders{find_in_line<0, Key>, find_in_line<1, Key>, find_in_line<2, Key>};
+    const auto find_across = finders[columns.stride <= 2 ? columns.stride : 0];
+    const auto vectors = window_lanes<Key>(columns);
+    const Divider by_rows = divider_of(rows.count);
+    const RowBands bands = window_bands(images.shape[0], tiling);
+    const Word* last = plane(images.shape[0]);
+    const std::int64_t cost =
+        std::int64_t{4} * bands.height * columns.length * most_real_taps(rows);
+    parallel_for(bands.count, cost, [&](std::int64_t begin, std::int64_t end) {
+      MarginedLines<Key> keys(bands.height, columns.length, kLowestKey<Key>);
+      MarginedLines<Key> pixels(bands.height, columns.length, kNoPixel<Key>);
+      std::vector<Key> winners(static_cast<std::size_t>(bands.height) * columns.count +
+                               kLanes<Key>);
+      for (std::int64_t task = begin; task < end; ++task) {
+        const RowBand band = bands[task];
+        const Word* image = plane(band.plane);
+        const int height = band.end - band.begin;
+        for (int line = 0; line < height; ++line) {
+          find_down(image, last, tiling, real_pixels(rows, by_rows, band.begin + line), keys[line],
+                    pixels[line]);
+        }
+        for (int line = 0; line < height; ++line) {
+          find_across(keys[line], pixels[line], vectors, columns.dilation,
+                      &winners[line * columns.count]);
+        }
+        write(image, winners.data(), height * columns.count,
+              band.plane * window_count(tiling) + band.begin * columns.count);
+      }
+    });
+  }
+
+  const View& images;
+  const View& values;
+  const std::optional<View>& indices;
+  Tiling tiling;
+};
 
 struct Pool final : PoolKernels {
   void max_pool(Launch& /*launch*/, const View& images, const View& values,
                 const std::optional<View>& indices, const Tiling& tiling) const override {
-    visit_dtype<kOrdered>(images.dtype,
-                          [&]<class T>() { pool_planes<T>(images, values, indices, tiling); });
+    visit_dtype<kOrdered>(images.dtype, [&]<class T>() {
+      const Pooling<hwy::UnsignedFromSize<sizeof(T)>, KeyFor<T>> pooling{images, values, indices,
+                                                                         tiling};
+      if (is_read_in_runs(tiling)) return pooling.in_runs(find_in_runs<T>);
+      pooling.in_lines(find_in_columns<T>);
+    });
   }
 };
 

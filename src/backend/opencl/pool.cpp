@@ -1,32 +1,65 @@
-#include "backend/pool.hpp"
+#include "backend/opencl/pool.hpp"
+
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
-#include "backend/portable/window_plan.h"
+#include "backend/pool.hpp"
+#include "backend/portable/pool_plan.h"
 
 namespace tercet::impl::opencl {
 
 extern const char* const kPoolSource;
+extern const char* const kPoolBackwardSource;
 
 namespace {
+
+std::string define_pooling(DType dtype, const Tiling& tiling, bool averages) {
+  return define_element(dtype) + define("FORM", unrolled_form(tiling)) +
+         define("AVERAGES", averages ? 1 : 0);
+}
 
 struct Pool final : PoolKernels {
   void max_pool(Launch& launch, const View& images, const View& values,
                 const std::optional<View>& indices, const Tiling& tiling) const override {
-    const int side = tiling.rows.size;
-    const bool is_unrolled = side == tiling.columns.size && (side == 2 || side == 3);
-    const Program program{kPoolSource,
-                          define_element(images.dtype) + define("SIDE", is_unrolled ? side : 0)};
-    const View index_view = indices.value_or(View{});
-    const int index_size = indices ? static_cast<int>(size_of(indices->dtype)) : 0;
-    const WindowPlan plan = plan_windows(tiling, images.shape[0]);
-    const int planes_per_item = pooled_planes_per_thread(plan);
-    const std::int64_t items = pool_thread_count(plan, planes_per_item);
-    run(launch, program, "max_pool_windows", Items{items}, images, values, index_view, index_size,
-        plan, planes_per_item, items);
+    pool(launch, images, values, indices, tiling, nullptr);
   }
 };
 
 }  // namespace
+
+void pool(Launch& launch, const View& images, const View& values,
+          const std::optional<View>& indices, const Tiling& tiling, const Tiling* counted) {
+  const Program program{kPoolSource, define_pooling(images.dtype, tiling, counted != nullptr)};
+  const View index_view = indices.value_or(View{});
+  const int index_size = indices ? static_cast<int>(size_of(indices->dtype)) : 0;
+  const int group = group_size(launch, program);
+  const PoolPlan plan =
+      plan_pool(tiling, counted != nullptr ? *counted : tiling, images.shape[0], group);
+  if (plan.team_shift == 0) {
+    return run(launch, program, "pool_strips", Items{plan.strips.threads}, images, values,
+               index_view, index_size, plan);
+  }
+  const std::int64_t count = plan.by_parts.divisor;
+  const View parts =
+      count > 1 ? launch.scratch({plan.window_total, count, 2}, DType::int64) : View{};
+  const auto start = [&](std::int64_t groups, int is_merging) {
+    run(launch, program, "pool_teams", Groups{groups}, images, values, index_view, index_size,
+        parts, plan, is_merging, groups);
+  };
+  start(team_groups(plan, count, group), 0);
+  if (count > 1) start(team_groups(plan, 1, group), 1);
+}
+
+void spread(Launch& launch, const View& grads, const View* indices, const View& images,
+            const Tiling& tiling, const Tiling& counted) {
+  const bool averages = indices == nullptr;
+  const Program program{
+      kPoolBackwardSource,
+      define_pooling(grads.dtype, tiling, averages) +
+          define("INDEX", averages ? "int" : integer_as_wide_as(indices->dtype, true))};
+  const SpreadPlan plan = plan_spread(tiling, counted, images.shape[0]);
+  run(launch, program, "spread_strips", Items{plan.strips.threads}, grads,
+      averages ? View{} : *indices, images, plan);
+}
 
 const PoolKernels& pool_kernels() { return instance<Pool>(); }
 

@@ -43,29 +43,9 @@ TERCET_FUNCTION WindowPlace window_place(WindowPlan plan, int64_t window) {
   return place;
 }
 
-// The pixels of a window's first and last real taps.
-TERCET_STRUCT(RealPixels) { int first, last; };
-
-TERCET_FUNCTION RealPixels real_pixels(WindowAxis axis, int window) {
-  const Range taps = real_taps(axis, window);
-  const RealPixels pixels = {tap_position(axis, window, taps.begin),
-                             tap_position(axis, window, taps.end - 1)};
-  return pixels;
-}
-
 // Threads that keep the largest device busy. With fewer, work is cut finer; with more, each thread
 // takes more of it and shares its index arithmetic.
 enum { kBusyThreads = 1 << 19 };
-
-// Pooling gives a thread one window position in this many planes.
-TERCET_FUNCTION int pooled_planes_per_thread(WindowPlan plan) {
-  const int64_t spare = plan.planes * window_count(plan.tiling) / kBusyThreads;
-  return spare < 8 ? greatest((int)spare, 1) : 8;
-}
-
-TERCET_FUNCTION int64_t pool_thread_count(WindowPlan plan, int planes_per_thread) {
-  return ((plan.planes - 1) / planes_per_thread + 1) * window_count(plan.tiling);
-}
 
 // unfold gives a thread some rows of taps in this many windows.
 enum { kUnfoldWindows = 4 };
