@@ -13,6 +13,17 @@
 
 namespace tercet {
 
+namespace detail {
+
+/// C would see only the part before a null character.
+inline const char* whole_name(const char* function, const std::string& name) {
+  if (name.find('\0') == std::string::npos) return name.c_str();
+  throw Error(ErrorKind::value, std::string(function) + ": the name that starts '" +
+                                    name.substr(0, name.find('\0')) + "' has a null character");
+}
+
+}  // namespace detail
+
 /// In the order of the file. The names are UTF-8.
 using NamedArrays = std::vector<std::pair<std::string, Array>>;
 
@@ -61,11 +72,7 @@ inline void save(const std::filesystem::path& path, const NamedArrays& arrays,
   std::vector<const char*> names;
   std::vector<const tercet_array*> handles;
   for (const auto& [name, array] : arrays) {
-    if (name.find('\0') != std::string::npos) {
-      throw Error(ErrorKind::value, "save: the name that starts '" +
-                                        name.substr(0, name.find('\0')) + "' has a null character");
-    }
-    names.push_back(name.c_str());
+    names.push_back(detail::whole_name("save", name));
     handles.push_back(array.handle());
   }
   tercet_save_options raw = detail::defaults(tercet_save_options_init);

@@ -1,5 +1,6 @@
-// Image files and NumPy's files.
+// Image files, NumPy's files and COLMAP's.
 #include "families.hpp"
+#include "tercet/c/colmap.h"
 #include "tercet/c/image.h"
 #include "tercet/c/npy.h"
 
@@ -53,6 +54,29 @@ nb::object save(Call& call) {
   return run(tercet_save_all, path, names.data(), arrays, count, &options);
 }
 
+// Takes the fields of the features, in the order of their C enum.
+nb::object write_colmap_features(Call& call) {
+  const char* path = call.path("path");
+  const auto* fields = call.arrays("features").data;
+  detail::Reference<tercet_features, tercet_features_retain, tercet_features_release> features;
+  invoke(tercet_features_create, fields[0], fields[1], fields[2], fields[3], fields[4], nullptr,
+         features.address());
+  return run(tercet_write_colmap_features, path, features.get(), nullptr);
+}
+
+// Takes a list of arrays, and then the two names of each.
+nb::object write_colmap_matches(Call& call) {
+  const char* path = call.path("path");
+  const auto [pairs, count] = call.arrays("the matches");
+  std::vector<const char*> names_a(count), names_b(count);
+  for (std::int32_t at = 0; at < count; ++at) {
+    names_a[at] = call.path("each name");
+    names_b[at] = call.path("each name");
+  }
+  return run(tercet_write_colmap_matches, path, names_a.data(), names_b.data(), pairs, count,
+             nullptr);
+}
+
 }  // namespace
 
 void define_files(nb::module_& module) {
@@ -61,6 +85,8 @@ void define_files(nb::module_& module) {
                      {"write_image", write_image},
                      {"load", load},
                      {"save", save},
+                     {"write_colmap_features", write_colmap_features},
+                     {"write_colmap_matches", write_colmap_matches},
                  });
 }
 

@@ -1,14 +1,25 @@
-"""Image files and NumPy's files. A file is replaced only once the new one is whole."""
+"""Image files, NumPy's and COLMAP's. A file is replaced only once the new one is whole."""
 
 from collections.abc import Mapping
 from os import PathLike
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from tercet import _core
 from tercet._array import Array
 from tercet._device import DeviceLike
+from tercet._match import Matches
 
-__all__ = ["load", "read_image", "save", "write_image"]
+if TYPE_CHECKING:
+    from tercet._sift import Features
+
+__all__ = [
+    "load",
+    "read_image",
+    "save",
+    "write_colmap_features",
+    "write_colmap_matches",
+    "write_image",
+]
 
 _Path: TypeAlias = str | bytes | PathLike[str] | PathLike[bytes]
 
@@ -47,3 +58,38 @@ def save(
         _core.save(path, compress, None, list(array_or_dict.values()), *array_or_dict)
     else:
         _core.save(path, compress, array_or_dict)
+
+
+def write_colmap_features(path: _Path, features: "Features") -> None:
+    """Writes the text that COLMAP's feature_importer looks for in `<image file name>.txt`.
+
+    COLMAP's own features are those of `sift(..., root=True)`, in an image that is read with
+    `apply_orientation=False`.
+    """
+    from tercet._sift import Features  # That module imports this one.
+
+    if not isinstance(features, Features):
+        kind = type(features).__name__
+        raise TypeError(f"write_colmap_features: features must be Features, not {kind}")
+    fields = features.xy, features.scale, features.angle, features.response, features.descriptors
+    _core.write_colmap_features(path, fields)
+
+
+def write_colmap_matches(
+    path: _Path, matches_by_name_pair: Mapping[tuple[str, str], Matches | Array]
+) -> None:
+    """Writes a match list for COLMAP's matches_importer, from Matches or their [M, 2] pairs.
+
+    A name is a path from COLMAP's image folder, and can hold neither white space nor a backslash.
+    """
+    if not isinstance(matches_by_name_pair, Mapping):
+        kind = type(matches_by_name_pair).__name__
+        raise TypeError(f"write_colmap_matches: matches_by_name_pair must be a mapping, not {kind}")
+    names: list[str] = []
+    pairs = []
+    for key, matches in matches_by_name_pair.items():
+        if not isinstance(key, tuple) or len(key) != 2:
+            raise TypeError(f"write_colmap_matches: each key must be two names, not {key!r}")
+        names += key
+        pairs.append(matches.pairs if isinstance(matches, Matches) else matches)
+    _core.write_colmap_matches(path, pairs, *names)

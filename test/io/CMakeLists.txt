@@ -3,6 +3,7 @@ find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 
 add_executable(tercet_io_tests
+  colmap.cpp
   fixtures.cpp
   jpeg.cpp
   npy_load.cpp
