@@ -1,7 +1,6 @@
 #include "devices.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <string>
 #include <vector>
@@ -33,10 +32,6 @@ void print_table(const Inventory& inventory) {
   for (const BackendInfo& backend : inventory.missing) {
     fmt::print("{:<10}not available: {}\n", backend.name, printable(backend.problem));
   }
-}
-
-std::string json_list(const std::vector<std::string>& items) {
-  return items.empty() ? "[]" : fmt::format("[\n    {}\n  ]", fmt::join(items, ",\n    "));
 }
 
 void print_json(const Inventory& inventory) {

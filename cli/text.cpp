@@ -68,6 +68,15 @@ std::string json_string(std::string_view text) {
   return result + '"';
 }
 
+std::string json_list(const std::vector<std::string>& items) {
+  return items.empty() ? "[]" : fmt::format("[\n    {}\n  ]", fmt::join(items, ",\n    "));
+}
+
+std::string counted(std::int64_t count, std::string_view noun, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
+}
+
 void print_error(std::string_view message) {
   std::fflush(stdout);
   // Not fmt::print, which throws if standard error is closed.

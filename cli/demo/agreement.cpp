@@ -10,7 +10,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "demo/point.hpp"
+#include "point.hpp"
+#include "text.hpp"
 
 namespace tercet::cli {
 namespace {
@@ -43,9 +44,7 @@ std::string summary(const Array& result) {
   return fmt::format("{} {}", fmt::join(result.shape(), "x"), dtype_name(result.dtype()));
 }
 
-std::string summary(const Features& result) {
-  return fmt::format("{} feature{}", result.size(), result.size() == 1 ? "" : "s");
-}
+std::string summary(const Features& result) { return counted(result.size(), "feature"); }
 
 std::string agreement(const Array& result, const Array& reference) {
   const auto values = result.to_vector<std::uint8_t>();

@@ -1,4 +1,4 @@
-// `tercet demo`: four ops on one photo, timed on every device and compared with the CPU.
+// `tercet demo`: four ops and a panorama, timed on every device and compared with the CPU.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,8 @@
 namespace tercet::cli {
 
 struct DemoOptions {
-  std::string photo;  // Empty for the one that Tercet ships.
+  std::string photo;         // Empty for the one that Tercet ships.
+  std::string second_photo;  // Empty for another view of the first.
   std::string out = "tercet-demo";
   std::optional<Device> device;  // Empty for all.
 };

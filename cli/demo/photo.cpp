@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "demo/plane.hpp"
+#include "plane.hpp"
 #include "tercet/image.hpp"
 #include "tercet/view.hpp"
 

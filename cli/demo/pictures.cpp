@@ -1,47 +1,17 @@
 #include "demo/pictures.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstddef>
 #include <vector>
 
-#include "demo/canvas.hpp"
-#include "demo/plane.hpp"
+#include "plane.hpp"
 #include "tercet/view.hpp"
 
 namespace tercet::cli {
 namespace {
 
-// More would hide the photo.
-constexpr std::size_t kMostKeypoints = 1000;
-
-constexpr Color kShadow{0, 0, 0};
-constexpr Color kMint{90, 255, 200};
 constexpr std::uint8_t kPaper = 245;
 
 }  // namespace
-
-Array draw_keypoints(const Array& photo, const Features& features) {
-  const std::vector<Point> centres = points_of(features.xy);
-  const auto scales = features.scale.to_vector<float>();
-  const auto angles = features.angle.to_vector<float>();
-  // Strokes keep their look when a large picture is fitted to a screen.
-  const float width =
-      std::clamp(static_cast<float>(longer_side(plane_size(photo))) / 1000, 1.F, 4.F);
-
-  Canvas canvas(photo);
-  // The shadow keeps the marks visible on any background.
-  for (const Pen& pen : {Pen{.color = kShadow, .width = 2.5F * width, .opacity = 0.35F},
-                         Pen{.color = kMint, .width = width, .opacity = 1}}) {
-    for (std::size_t index = 0; index < std::min(centres.size(), kMostKeypoints); ++index) {
-      const float radius = 2 * std::max(scales[index], width);
-      const Point direction{.x = std::cos(angles[index]), .y = std::sin(angles[index])};
-      canvas.draw_circle(centres[index], radius, pen);
-      canvas.draw_line(centres[index], centres[index] + radius * direction, pen);
-    }
-  }
-  return canvas.picture();
-}
 
 Array draw_mosaic(const Array& patches, Size2 window, std::int64_t columns) {
   const std::int64_t rows = patches.shape()[1] / columns;

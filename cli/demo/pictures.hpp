@@ -4,12 +4,8 @@
 #include <cstdint>
 
 #include "tercet/array.hpp"
-#include "tercet/sift.hpp"
 
 namespace tercet::cli {
-
-// A circle for the scale of each of the strongest features, and a line for its angle.
-Array draw_keypoints(const Array& photo, const Features& features);
 
 // Lays out unwrap's [3, L, kh * kw] with gaps between the patches, `columns` to a row.
 Array draw_mosaic(const Array& patches, Size2 window, std::int64_t columns);

@@ -9,7 +9,8 @@
 #include <numbers>
 
 #include "demo/pictures.hpp"
-#include "demo/plane.hpp"
+#include "draw/marks.hpp"
+#include "plane.hpp"
 #include "tercet/pool.hpp"
 #include "tercet/sample.hpp"
 #include "tercet/unwrap.hpp"
@@ -39,9 +40,12 @@ std::array<float, 6> turn_for(Size2 size) {
 
 Step<Features> sift_step(const Array& photo) {
   return {.name = "sift",
-          .picture = "keypoints.png",
-          .run = [](const Array& input) { return sift(input); },
-          .draw = [=](const Features& features) { return draw_keypoints(photo, features); }};
+          .inputs = {photo},
+          .run = [](Inputs inputs) { return sift(inputs[0]); },
+          .draw =
+              [=](const Features& features) {
+                return Pictures{{"keypoints.png", draw_keypoints(photo, features)}};
+              }};
 }
 
 Step<Array> unwrap_step(const Array& photo) {
@@ -49,21 +53,23 @@ Step<Array> unwrap_step(const Array& photo) {
   const Size2 window = window_for(size, 15);
   return {
       .name = fmt::format("unwrap {}x{}", window.height, window.width),
-      .picture = "patches.png",
-      .run =
-          [=](const Array& input) { return unwrap(input, {.window = window, .stride = window}); },
+      .inputs = {photo},
+      .run = [=](Inputs inputs) { return unwrap(inputs[0], {.window = window, .stride = window}); },
       .draw =
           [=](const Array& patches) {
-            return draw_mosaic(patches, window, size.width / window.width);
+            return Pictures{
+                {"patches.png", draw_mosaic(patches, window, size.width / window.width)}};
           }};
 }
 
 Step<Array> pool_step(const Array& photo) {
   const Size2 window = window_for(plane_size(photo), 100);
-  return {.name = fmt::format("max_pool2d {}x{}", window.height, window.width),
-          .picture = "pooled.png",
-          .run = [=](const Array& input) { return max_pool2d(input, {.kernel_size = window}); },
-          .draw = [=](const Array& pooled) { return enlarge(pooled, window); }};
+  return {
+      .name = fmt::format("max_pool2d {}x{}", window.height, window.width),
+      .inputs = {photo},
+      .run = [=](Inputs inputs) { return max_pool2d(inputs[0], {.kernel_size = window}); },
+      .draw =
+          [=](const Array& pooled) { return Pictures{{"pooled.png", enlarge(pooled, window)}}; }};
 }
 
 Step<Array> warp_step(const Array& photo) {
@@ -71,13 +77,16 @@ Step<Array> warp_step(const Array& photo) {
   const Shape batch{1, 3, size.height, size.width};
   const std::array<float, 6> turn = turn_for(size);
   return {.name = "affine_grid + grid_sample",
-          .picture = "warped.png",
+          .inputs = {photo},
           .run =
-              [=](const Array& input) {
-                const Array grid = affine_grid(asarray(turn, {1, 2, 3}, input.device()), batch);
-                return grid_sample(reshape(input, batch), grid);
+              [=](Inputs inputs) {
+                const Array grid = affine_grid(asarray(turn, {1, 2, 3}, inputs[0].device()), batch);
+                return grid_sample(reshape(inputs[0], batch), grid);
               },
-          .draw = [=](const Array& warped) { return reshape(warped, photo.shape()); }};
+          .draw =
+              [=](const Array& warped) {
+                return Pictures{{"warped.png", reshape(warped, photo.shape())}};
+              }};
 }
 
 }  // namespace tercet::cli

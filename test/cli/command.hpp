@@ -22,7 +22,8 @@ class CommandTest : public testing::Test {
   // The command's working directory.
   const ScratchFolder& folder() const { return folder_; }
 
-  // `settings` are NAME=value. TERCET_DEVICE is unset unless they name it.
+  // `settings` are NAME=value, and then perhaps a command that runs ours. TERCET_DEVICE is unset
+  // unless they name it.
   Outcome run(const std::vector<std::string>& arguments,
               const std::vector<std::string>& settings = {}) const;
 

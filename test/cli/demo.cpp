@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <regex>
 
-#include "cli/command.hpp"
+#include "cli/photos.hpp"
 #include "tercet/image.hpp"
 #include "tercet/view.hpp"
 
@@ -16,7 +16,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr std::array kPictures{"keypoints.png", "patches.png", "pooled.png", "warped.png"};
+constexpr std::array kPictures{"keypoints.png", "patches.png", "pooled.png",
+                               "warped.png",    "matches.png", "panorama.png"};
+constexpr const char* kRecovered = "[0-9]{3} inliers; known homography found within 0\\.[0-9]+ px";
 
 // The last column of the table's rows for a device.
 std::vector<std::string> results_on(const std::string& device, const Outcome& outcome) {
@@ -24,7 +26,7 @@ std::vector<std::string> results_on(const std::string& device, const Outcome& ou
   return {std::sregex_token_iterator(outcome.out.begin(), outcome.out.end(), row, 1), {}};
 }
 
-class Demo : public CommandTest {
+class Demo : public PhotoTest {
  protected:
   Outcome run_on_cpu(const Array& photo, const std::string& name = "photo.png") const {
     write_image(folder() / name, photo);
@@ -38,7 +40,8 @@ class Demo : public CommandTest {
 
 void expect_agreement(const std::vector<std::string>& results) {
   ASSERT_THAT(results, ElementsAre(HasSubstr("agree within 0.05 px"), "identical", "identical",
-                                   testing::MatchesRegex("identical|.* by up to 1")));
+                                   testing::MatchesRegex("identical|.* by up to 1"),
+                                   ContainsRegex(kRecovered)));
   const int agreeing = std::stoi(results[0]);
   const int all = std::stoi(results[0].substr(results[0].find("of") + 2));
   EXPECT_GE(agreeing, 0.99 * all);
@@ -51,13 +54,13 @@ TEST_F(Demo, RunsTheShippedPhotoOnEveryDevice) {
   EXPECT_THAT(outcome.out, HasSubstr("Rachel Michetti (CC0), 600x400"));
   EXPECT_THAT(results_on("cpu", outcome),
               ElementsAre(ContainsRegex("^[0-9]{3,} features"), "3x150x1600 uint8",
-                          "3x66x100 uint8", "1x3x400x600 uint8"));
+                          "3x66x100 uint8", "1x3x400x600 uint8", ContainsRegex(kRecovered)));
   for (const Device& device : devices()) {
     if (device.backend() != "cpu") expect_agreement(results_on(device.id(), outcome));
   }
   for (const std::string name : kPictures) {
     EXPECT_THAT(outcome.out, HasSubstr("wrote tercet-demo/" + name));
-    EXPECT_GE(picture(name).shape().back(), 600);
+    EXPECT_GE(picture(name).shape().back(), 550);
   }
 }
 
@@ -78,6 +81,16 @@ TEST_F(Demo, DrawsWhatTheOpsFound) {
   EXPECT_EQ(red("warped.png")[100 * kSide + 100], 200);
   EXPECT_EQ(red("keypoints.png").front(), 40);
   EXPECT_NE(red("keypoints.png")[100 * kSide + 100], 200) << "a mark starts at the square's centre";
+}
+
+TEST_F(Demo, StitchesTwoPhotosIfTheyOverlap) {
+  put("a.png", part(140, 220, {200, 240}));
+  put("b.png", part(164, 300, {200, 240}));
+  put("c.png", part(0, 0, {100, 300}));
+  EXPECT_THAT(on_cpu({"demo", "a.png", "c.png"}).out,
+              testing::AllOf(HasSubstr("no overlap"), Not(HasSubstr("panorama.png"))));
+  EXPECT_THAT(on_cpu({"demo", "a.png", "b.png"}).out, ContainsRegex("[0-9]{2} inliers\n"));
+  EXPECT_EQ(picture("panorama.png").shape(), (Shape{3, 224, 320}));
 }
 
 TEST_F(Demo, CopesWithTinyAndThinPhotos) {
@@ -152,8 +165,8 @@ TEST_F(Demo, AFailingDeviceHidesNoOther) {
       run({"demo", "--device", pocl->id()}, {"POCL_EXTRA_BUILD_FLAGS=-no-such-option"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("on " + pocl->id() + ", sift: "));
-  EXPECT_THAT(results_on(pocl->id(), outcome), ElementsAre("failed", "failed", "failed", "failed"));
-  EXPECT_THAT(results_on("cpu", outcome), testing::AllOf(testing::SizeIs(4), Each(Not("failed"))));
+  EXPECT_THAT(results_on(pocl->id(), outcome), testing::AllOf(testing::SizeIs(5), Each("failed")));
+  EXPECT_THAT(results_on("cpu", outcome), testing::AllOf(testing::SizeIs(5), Each(Not("failed"))));
   for (const char* name : kPictures) EXPECT_TRUE(exists(folder() / "tercet-demo" / name));
 }
 

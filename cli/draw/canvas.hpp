@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "demo/point.hpp"
+#include "point.hpp"
 #include "tercet/array.hpp"
 
 namespace tercet::cli {
@@ -30,9 +30,11 @@ class Canvas {
   Array picture() const;
 
  private:
-  // Inks the pixels near a shape that lies between two corners, by their distance from it.
-  template <class Distance>
-  void stroke(Point low, Point high, const Pen& pen, const Distance& distance);
+  // Inks the pixels near a shape that lies between two rows, by their distance from it. `extent`
+  // gives the least and greatest x of the shape within some reach of a row.
+  template <class Distance, class Extent>
+  void stroke(float low, float high, const Pen& pen, const Distance& distance,
+              const Extent& extent);
 
   Size2 size_;
   std::vector<std::uint8_t> planes_;

@@ -1,0 +1,23 @@
+// `tercet match`: of two photos or feature files, or of a whole folder.
+#pragma once
+
+#include <string>
+
+#include "finder.hpp"
+#include "pair/alignment.hpp"
+#include "status.hpp"
+
+namespace tercet::cli {
+
+// A path that is not given is empty.
+struct MatchCommand {
+  std::string a, b;
+  std::string out, draw;
+  bool json = false;
+  FindOptions find;
+  AlignOptions align;
+};
+
+Status run_match(const MatchCommand& command, Device device);
+
+}  // namespace tercet::cli
