@@ -58,7 +58,7 @@ class Transformer(nn.Module):  # type: ignore[misc]
     def locate(self, images: Tensor) -> Tensor:
         patches = tt.unfold(4 * (images - 0.4), 4, stride=2)
         features = self.filters(patches.mT).mT.unflatten(2, (15, 15)).relu()
-        hidden = self.hidden(tt.max_pool2d(features, 3, 2).flatten(1)).tanh()
+        hidden = self.hidden(tt.max_pool2d(features, 3, 2).flatten(1)).relu()
         return IDENTITY.to(images.device) + 0.2 * self.output(hidden).view(-1, 2, 3)
 
     def forward(self, images: Tensor) -> Tensor:
@@ -68,15 +68,15 @@ class Transformer(nn.Module):  # type: ignore[misc]
 
 def difference(images: Tensor, original: Tensor) -> Tensor:
     """Leaves out the margin, which a warp may have cut off."""
-    return (images - original)[..., 6:-6, 6:-6].square().mean()
+    return (images - original)[..., 4:-4, 4:-4].abs().mean()
 
 
-def train(photo: Tensor, steps: int = 300, seed: int = 0) -> Transformer:
+def train(photo: Tensor, steps: int = 200, seed: int = 0) -> Transformer:
     torch.manual_seed(seed)
     generator = torch.Generator().manual_seed(seed)
     model = Transformer()
     model.to(photo.device)
-    optimizer = torch.optim.Adam(model.parameters(), 3e-3)
+    optimizer = torch.optim.Adam(model.parameters(), 3e-3, betas=(0.8, 0.95))
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
     original = view(photo, CENTRE[None])
     for _ in range(steps):
