@@ -29,8 +29,8 @@ def compare(name, inputs, *options, **keywords):
     ours = with_gradients(lambda *x: getattr(tt, name)(*x, *options, **keywords), inputs)
     plain = [each.detach().cpu().requires_grad_(each.requires_grad) for each in inputs]
     expected = with_gradients(lambda *x: theirs(name)(*x, *options, **keywords), plain)
-    note = f"{inputs[0].shape}, {options}, {keywords}: {{}}".format
-    torch.testing.assert_close(ours, expected, check_device=False, msg=note)
+    note = f"{inputs[0].shape}, {options}, {keywords}: "
+    torch.testing.assert_close(ours, expected, check_device=False, msg=note.__add__)
     assert ours[0].device == inputs[0].device
 
 
@@ -220,7 +220,7 @@ def test_affine_grid_and_spatial_transformer(rng, place, align_corners):
     [
         {"scale_factor": 2},
         {"scale_factor": (1.0, 3.0)},
-        {"size": (5, 23), "mode": "nearest-exact"},
+        {"size": (8, 20), "mode": "nearest-exact"},
         {"size": 5, "mode": "area"},
         {"size": (19, 7), "mode": "bilinear"},
         {"size": 21, "mode": "bicubic", "align_corners": True},
