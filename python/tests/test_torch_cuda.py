@@ -1,5 +1,7 @@
 """tercet.torch on PyTorch's CUDA streams, allocator and graphs."""
 
+import gc
+
 import pytest
 from torch_support import (
     assert_identical,
@@ -55,6 +57,7 @@ def test_results_and_scratch_count_as_pytorchs_memory(rng):
     x, grid = normal(rng, (2, 4, 64, 64), "cuda"), uniform(rng, -1, 1, (2, 64, 64, 2), "cuda")
     result = tt.grid_sample(x.requires_grad_(), grid)
     grad = torch.ones_like(result)
+    gc.collect()  # Or tensors of earlier tests could go meanwhile.
     tc.empty_cache("cuda")
     torch.cuda.reset_peak_memory_stats()
     before, ours = torch.cuda.memory_allocated(), tc.memory_info("cuda")
@@ -68,6 +71,7 @@ def test_results_and_scratch_count_as_pytorchs_memory(rng):
 
 def test_an_exhausted_allocator_raises_pytorchs_error():
     x = torch.ones(1, 1, 4096, 4096, device="cuda")
+    gc.collect()
     torch.cuda.empty_cache()
     before, total = torch.cuda.memory_allocated(), torch.cuda.mem_get_info()[1]
     torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + x.nbytes) / total)

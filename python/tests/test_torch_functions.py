@@ -130,8 +130,9 @@ def test_max_unpool2d(rng, place):
     for _ in range(CASES):
         x, window = images(rng, place), (size(rng, 2, 3), [None, 2][rng.integers(2)], 1)
         pooled = F.max_pool2d(x, *window, return_indices=True)
-        compare("max_unpool2d", pooled, *window, output_size=x.shape)
         compare("max_unpool2d", pooled, *window, output_size=x.shape[-2:])
+        if x.dim() == 4:
+            compare("max_unpool2d", pooled, *window, output_size=x.shape)
         compare("max_unpool2d", F.max_pool2d(x[..., :8, :6], 2, return_indices=True), 2)
 
 
