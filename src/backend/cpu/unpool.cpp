@@ -1,5 +1,5 @@
 // A task zeroes a band of one plane and scatters into it while it is in the cache, in the order of
-// the windows. Gradients' indices are first checked against their windows, a vector at a time.
+// the windows. Gradients' indices are first checked against their windows, a row at a time.
 #define HWY_TARGET_INCLUDE "backend/cpu/unpool.cpp"
 #include <hwy/foreach_target.h>
 
@@ -40,7 +40,7 @@ class IndexFilter {
   }
 
  private:
-  // The compiler vectorises both loops.
+  // Both loops are free of branches, so that the compiler may vectorise them.
   template <class Index>
   void place_in_span(const Index* HWY_RESTRICT indices, Range held, int top,
                      int* HWY_RESTRICT places) const {

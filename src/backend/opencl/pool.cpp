@@ -12,9 +12,8 @@ extern const char* const kPoolBackwardSource;
 
 namespace {
 
-std::string define_pooling(DType dtype, const Tiling& tiling, bool averages) {
-  return define_element(dtype) + define("FORM", unrolled_form(tiling)) +
-         define("AVERAGES", averages ? 1 : 0);
+std::string define_pooling(DType dtype, int form, bool averages) {
+  return define_element(dtype) + define("FORM", form) + define("AVERAGES", averages ? 1 : 0);
 }
 
 struct Pool final : PoolKernels {
@@ -28,7 +27,10 @@ struct Pool final : PoolKernels {
 
 void pool(Launch& launch, const View& images, const View& values,
           const std::optional<View>& indices, const Tiling& tiling, const Tiling* counted) {
-  const Program program{kPoolSource, define_pooling(images.dtype, tiling, counted != nullptr)};
+  // Each unrolled form is one more program to compile, which the rarer dtypes do not repay.
+  const bool unrolls = is_pixel(images.dtype) && images.dtype != DType::float64;
+  const int form = unrolls ? unrolled_form(tiling) : 0;
+  const Program program{kPoolSource, define_pooling(images.dtype, form, counted != nullptr)};
   const View index_view = indices.value_or(View{});
   const int index_size = indices ? static_cast<int>(size_of(indices->dtype)) : 0;
   const int group = group_size(launch, program);
@@ -54,7 +56,7 @@ void spread(Launch& launch, const View& grads, const View* indices, const View& 
   const bool averages = indices == nullptr;
   const Program program{
       kPoolBackwardSource,
-      define_pooling(grads.dtype, tiling, averages) +
+      define_pooling(grads.dtype, unrolled_form(tiling), averages) +
           define("INDEX", averages ? "int" : integer_as_wide_as(indices->dtype, true))};
   const SpreadPlan plan = plan_spread(tiling, counted, images.shape[0]);
   run(launch, program, "spread_strips", Items{plan.strips.threads}, grads,
