@@ -180,6 +180,27 @@ TEST_P(FindHomography, HasNoModelForDegeneratePoints) {
                   Tensor({4, 2}, float32, {0, 0, 90, 0, 0, 90, 90, 90}));
 }
 
+// A matrix that takes the whole plane to that point, or to that line, would have more inliers.
+TEST_P(FindHomography, DoesNotCollapseThePlaneOntoASharedPoint) {
+  const Matrix view{0.2, 0.03, 5, -0.02, 0.2, 25, 1e-4, -1e-4, 1};
+  for (const double length : {0, 0, 0, 200}) {
+    Scene scene = make_scene({.inlier_step = 7, .view = view});
+    for (Index row = 0; row < 140; ++row) {
+      const Point a = point_at(scene.a, row), shared{100 + length * (a[0] / 1000 - 0.5), 120};
+      if (scene.inliers[row] != 0 || distance(shared, project(view, a)) < 20) continue;
+      set_point(scene.b, row, shared);
+    }
+    expect_recovered(scene, kRounding);
+  }
+}
+
+TEST_P(FindHomography, FitsPointsThatAllLieWithinTheThreshold) {
+  const Matrix view{1e-3, 0, 0, 0, 2e-3, 0, 0, 1e-3, 1};
+  for (const Index count : {4, 50}) {
+    expect_recovered(make_scene({.count = count, .inlier_step = 1, .view = view}), 1e-5);
+  }
+}
+
 TEST_P(FindHomography, TakesOtherDTypesAndViews) {
   const Scene scene = make_scene({.count = 40, .noise = 0.5});
   const Tensor whole = scene.a.as(int32);

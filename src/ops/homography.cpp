@@ -34,6 +34,10 @@ constexpr int kMostSamples = 1 << 18;
 constexpr std::array kSearchReaches{4.f, 3.f, 2.f, 1.5f, 1.f, 1.f};
 constexpr std::array kFinalReaches{1.f, 1.f, 1.f, 1.f, 1.f, 1.f};
 
+// A model collapses the plane where it would squeeze its sample into so many thresholds. If all of
+// b is hardly larger than that, as a unit square is, the limit is this share of its extent.
+constexpr float kLeastSpread = 4, kLeastShare = 1.f / 8;
+
 using Matrix = std::array<float, 9>;
 
 void check_arguments(const Array& a, const Array& b, double threshold) {
@@ -55,6 +59,18 @@ std::vector<Model> download(const Array& list) {
   std::vector<Model> models(list.shape()[0]);
   to_host(list, std::as_writable_bytes(std::span(models)));
   return models;
+}
+
+// The longer side of the box around the points of b.
+float extent_of_b(const Array& pairs) {
+  const std::size_t count = pairs.shape()[1];
+  std::vector<float> values(pairs.size());
+  to_host(pairs, std::as_writable_bytes(std::span(values)));
+  const auto extent = [&](std::size_t row) {
+    const auto [low, high] = std::ranges::minmax(std::span(values).subspan(row * count, count));
+    return high - low;
+  };
+  return std::max(extent(2), extent(3));
 }
 
 // Refining does not aim at quite the same as the score does, so it may lower that a little. If it
@@ -102,11 +118,11 @@ class Ransac {
     return pairs;
   }
 
-  Array find_leaders(const Array& pairs, int first, int batch) const {
+  Array find_leaders(const Array& pairs, const Proposal& proposal, int batch) const {
     Array leaders(model_shape(kLeaders), DType::int32, device());
     Call call(device());
     const View models = call.scratch(model_shape(batch), DType::int32);
-    kernels_.propose(call, call.read(pairs), {seed_, first, threshold_}, models);
+    kernels_.propose(call, call.read(pairs), proposal, models);
     kernels_.score(call, call.read(pairs), models);
     kernels_.pick(call, models, call.write(leaders));
     return leaders;
@@ -124,11 +140,13 @@ class Ransac {
   }
 
   Model search(const Array& pairs) const {
+    const float least_spread =
+        std::min(kLeastSpread * threshold_, kLeastShare * extent_of_b(pairs));
     Model best{};
     int samples = 0;
     for (int first = 0, batch = kFirstBatch; samples < kMostSamples;
          first += batch, batch = std::min(2 * batch, kLargestBatch)) {
-      const Array leaders = find_leaders(pairs, first, batch);
+      const Array leaders = find_leaders(pairs, {seed_, first, threshold_, least_spread}, batch);
       const std::vector<Model> refined = download(refine(leaders, pairs, kSearchReaches, pairs));
       const std::vector<Model> rough = download(leaders);
       for (int at = 0; at < kLeaders; ++at) {

@@ -27,15 +27,17 @@ TERCET_STRUCT(Model) {
   Frame a, b;
   float h[kUnknowns];  // Between normalised points, in row-major order. The ninth element is 1.
   float strictness;    // One over the square of the normalised threshold.
+  float least_area;    // Where it makes less than this of a unit of area, it collapses the plane.
   int score;
-  int support;  // The number of inliers.
+  int support;  // The number of inliers that count.
   int draws;    // The samples that were tried for it.
 };
 
 TERCET_STRUCT(Proposal) {
   uint64_t seed;
-  int first;  // The number of the first model, among all of one search.
+  int64_t first;  // The number of the first model, among all of one search.
   float threshold;
+  float least_spread;  // Of a sample's image in b. See Model's least_area.
 };
 
 // A model at work on one pair, in normalised coordinates.
@@ -51,7 +53,7 @@ TERCET_FUNCTION bool is_model(const Model* model) { return model->a.scale > 0; }
 
 // It does not read the score or the support, to which other threads may be adding.
 TERCET_FUNCTION Model without_score(TERCET_GLOBAL const Model* from) {
-  Model model = {from->a, from->b, {0}, from->strictness, 0, 0, from->draws};
+  Model model = {from->a, from->b, {0}, from->strictness, from->least_area, 0, 0, from->draws};
   TERCET_UNROLL
   for (int at = 0; at < kUnknowns; ++at) model.h[at] = from->h[at];
   return model;
@@ -108,14 +110,22 @@ TERCET_FUNCTION bool flag_of_pair(const Model* model, PointPair pair) {
 
 TERCET_STRUCT(Consensus) { int score, support; };
 
-// An inlier gains the more, the closer it fits: MSAC's truncated square.
+TERCET_FUNCTION float determinant_of(const Model* model) {
+  const float* h = model->h;
+  return h[0] * (h[4] - h[5] * h[7]) - h[1] * (h[3] - h[5] * h[6]) +
+         h[2] * (h[3] * h[7] - h[4] * h[6]);
+}
+
+// An inlier gains the more, the closer it fits: MSAC's truncated square. It does not count where
+// the model collapses the plane, since any point of a would fit there. Areas grow by det / w^3.
 TERCET_FUNCTION Consensus consensus_of(const Model* model, TERCET_GLOBAL const float* pairs,
                                        int count, int begin, int end) {
   Consensus found = {0, 0};
   if (!is_model(model)) return found;
+  const float least_cube = model->least_area / fabs(determinant_of(model));
   for (int at = begin; at < end; ++at) {
     const Transfer t = transfer(model, pair_at(pairs, count, at));
-    const int is_inlier = is_within(t, 1);
+    const int is_inlier = is_within(t, 1) & (t.inverse_w * t.inverse_w * t.inverse_w > least_cube);
     found.score += (int)(only_if(is_inlier, 1 - t.error) * (int)kFullGain);
     found.support += is_inlier;
   }

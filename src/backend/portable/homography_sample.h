@@ -91,7 +91,7 @@ TERCET_FUNCTION void solve_sample(const Quad* a, const Quad* b, Model* model) {
 
 TERCET_FUNCTION Model propose_model(TERCET_GLOBAL const float* pairs, int count, Proposal proposal,
                                     int index) {
-  Model model = {{0, 0, 0}, {0, 0, 0}, {0}, 0, 0, 0, 0};
+  Model model = {{0, 0, 0}, {0, 0, 0}, {0}, 0, 0, 0, 0, 0};
   while (model.draws < kMostDraws) {
     const philox4x32_ctr_t words =
         random_block(proposal.seed, proposal.first + index, model.draws++);
@@ -108,6 +108,8 @@ TERCET_FUNCTION Model propose_model(TERCET_GLOBAL const float* pairs, int count,
     model.b = frame_b;
     const float limit = proposal.threshold * frame_b.scale;
     model.strictness = 1 / (limit * limit);
+    const float least_spread = proposal.least_spread * frame_b.scale;
+    model.least_area = least_spread * least_spread;
     solve_sample(&a, &b, &model);
     break;
   }
