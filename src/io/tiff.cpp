@@ -50,14 +50,21 @@ int color_samples(std::uint16_t model) {
 
 // Subsampled YCbCr, L*a*b* and the like. This way would cut other images to 8 bits and multiply
 // their colors by alpha.
-Raster read_converted(const TiffFile& file, const TiffLayout& layout) {
-  std::vector<std::uint32_t> pixels(layout.height * layout.width);
+Raster read_converted(TiffFile& file, const TiffLayout& layout, std::uint16_t model) {
+  // libtiff clears a buffer for a whole block before it decodes one.
+  check_first_block(file, layout);
+  // L*a*b* is relative to a white, which libtiff shows as white only if it is the display's, D65.
+  constexpr std::array kDisplayWhite{0.3127F, 0.3290F};
+  if (model == PHOTOMETRIC_CIELAB) file.set(TIFFTAG_WHITEPOINT, kDisplayWhite.data());
+
+  const std::size_t count = layout.height * layout.width;
+  const LazyBuffer<std::uint32_t> pixels(count);
   const int as_stored = file.get<std::uint16_t>(TIFFTAG_ORIENTATION);
   file.check(libtiff().TIFFReadRGBAImageOriented(file.handle(), layout.width, layout.height,
                                                  pixels.data(), as_stored, /*stop=*/1) != 0);
   const Raster raster(layout.height, layout.width, 3, DType::uint8);
   std::uint8_t* target = raster.row(0);
-  for (const std::uint32_t pixel : pixels) {
+  for (const std::uint32_t pixel : std::span(pixels.data(), count)) {
     *target++ = TIFFGetR(pixel);
     *target++ = TIFFGetG(pixel);
     *target++ = TIFFGetB(pixel);
@@ -165,7 +172,7 @@ bool recognises(std::string_view head) {
 
 Raster read_raster(TiffFile& file, const TiffLayout& layout) {
   const std::uint16_t model = choose_model(file, layout);
-  if (color_samples(model) == 0) return read_converted(file, layout);
+  if (color_samples(model) == 0) return read_converted(file, layout, model);
   check_samples(file, layout, model);
   return layout.bits > 8 ? read_colors<std::uint16_t>(file, layout, model)
                          : read_colors<std::uint8_t>(file, layout, model);

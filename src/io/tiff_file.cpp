@@ -2,8 +2,10 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdarg>
+#include <initializer_list>
 #include <new>
 #include <string_view>
 
@@ -56,17 +58,25 @@ constexpr int kHandled = 1;
   return kHandled;
 }
 
+bool has_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(
+      phrases, [&](std::string_view words) { return text.find(words) != std::string_view::npos; });
+}
+
 // Most warnings are of unknown or sloppy tags, but the JPEG and fax decoders only warn when their
 // data ends too soon.
 [[gnu::format(printf, 4, 0)]] int on_warning(TIFF* /*tiff*/, void* handle, const char* /*module*/,
                                              const char* format, std::va_list arguments) {
-  auto& error = channel_of(handle).first_error;
-  if (error.front() != '\0') return kHandled;
-  std::vsnprintf(error.data(), error.size(), format, arguments);
-  for (const char* words : {"premature end", "Premature end", "Premature EOF"}) {
-    if (std::string_view(error.data()).find(words) != std::string_view::npos) return kHandled;
+  TiffFile::Channel& channel = channel_of(handle);
+  decltype(channel.first_error) text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  channel.lacks_pixel_tag |=
+      has_any(text.data(), {"ColorMap", "Colormap", "ExtraSamples", "JPEGTables",
+                            "ReferenceBlackWhite", "YCbCrCoefficients"});
+  if (channel.first_error.front() == '\0' &&
+      has_any(text.data(), {"premature end", "Premature end", "Premature EOF"})) {
+    channel.first_error = text;
   }
-  error.front() = '\0';
   return kHandled;
 }
 
@@ -96,9 +106,31 @@ const Libtiff& libtiff() {
 
 TiffFile::TiffFile(std::FILE* file, const char* mode)
     : channel_{.file = file}, handle_(open(channel_, mode), libtiff().TIFFClose) {
-  // libtiff does without a tag whose value makes no sense, as viewers do.
-  if (handle_ != nullptr) channel_.first_error.front() = '\0';
-  check(handle_ != nullptr);
+  check_directory(handle_ != nullptr);
+  skip_previews();
+}
+
+// libtiff does without a tag whose value makes no sense or lies past the end, as viewers do.
+void TiffFile::check_directory(bool was_read) {
+  if (was_read) {
+    channel_.first_error.front() = '\0';
+    channel_.is_cut_off &= channel_.lacks_pixel_tag;
+  }
+  check(was_read);
+}
+
+void TiffFile::skip_previews() {
+  constexpr int kMostPreviews = 64;
+  constexpr std::uint32_t kLesser = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;
+  for (int skipped = 0; (get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & kLesser) != 0; ++skipped) {
+    const bool has_next = skipped < kMostPreviews && libtiff().TIFFReadDirectory(handle()) != 0;
+    if (!has_next) {
+      check(true);
+      fail(Fault::value,
+           "its pages are only previews, as in a camera's raw file (DNG, NEF); convert it first");
+    }
+    check_directory(true);
+  }
 }
 
 std::span<const std::uint16_t> TiffFile::extra_samples() const {

@@ -26,10 +26,13 @@ namespace tercet::impl {
   ROW(TIFFOpenOptionsFree)                  \
   ROW(TIFFOpenOptionsSetErrorHandlerExtR)   \
   ROW(TIFFOpenOptionsSetWarningHandlerExtR) \
+  ROW(TIFFReadDirectory)                    \
   ROW(TIFFReadEncodedStrip)                 \
   ROW(TIFFReadEncodedTile)                  \
   ROW(TIFFReadRGBAImageOriented)            \
   ROW(TIFFSetField)                         \
+  ROW(TIFFVStripSize)                       \
+  ROW(TIFFVTileSize)                        \
   ROW(TIFFWriteDirectory)                   \
   ROW(TIFFWriteEncodedStrip)
 // clang-format on
@@ -42,13 +45,14 @@ struct Libtiff {
 
 const Libtiff& libtiff();
 
-// The first image of a file.
+// The first image of a file that is neither a preview nor a mask.
 class TiffFile {
  public:
   // What libtiff's callbacks share. They may not throw, so they leave word here.
   struct Channel {
     std::FILE* file;
     bool is_cut_off = false;
+    bool lacks_pixel_tag = false;  // libtiff has complained of one that the pixels depend on.
     int error_number = 0;
     std::array<char, 256> first_error = {};
   };
@@ -80,6 +84,9 @@ class TiffFile {
   void check(bool succeeded) const;
 
  private:
+  void check_directory(bool was_read);
+  void skip_previews();
+
   Channel channel_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> handle_;
 };

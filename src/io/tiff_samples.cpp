@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <vector>
 
 #include "base/arithmetic.hpp"
 #include "io/file.hpp"
@@ -73,6 +72,37 @@ unsigned sample_at(const std::uint8_t* row, std::int64_t position, int bits) {
   return (window >> (-end & 7)) & ((1U << bits) - 1);
 }
 
+void decode_block(const TiffFile& file, const TiffLayout& layout, std::int64_t block,
+                  std::uint8_t* bytes, tmsize_t size) {
+  const auto decode =
+      layout.is_tiled ? libtiff().TIFFReadEncodedTile : libtiff().TIFFReadEncodedStrip;
+  file.check(decode(file.handle(), block, bytes, size) == size);
+}
+
+tmsize_t bytes_in_rows(const TiffFile& file, const TiffLayout& layout, std::int64_t rows) {
+  const auto measure = layout.is_tiled ? libtiff().TIFFVTileSize : libtiff().TIFFVStripSize;
+  const tmsize_t size = measure(file.handle(), rows);
+  file.check(size > 0);
+  return size;
+}
+
+// Decodes the start of the first block.
+void try_rows(const TiffFile& file, const TiffLayout& layout, std::int64_t rows) {
+  const tmsize_t size = bytes_in_rows(file, layout, rows);
+  decode_block(file, layout, 0, LazyBuffer<std::uint8_t>(size).data(), size);
+}
+
+// Newer versions of libtiff clear all of a buffer that they fail to fill. So a block that claims
+// far more than its bytes are likely to hold has to show that in growing steps.
+void check_first_rows(const TiffFile& file, const TiffLayout& layout) {
+  constexpr std::uint64_t kLikelyRatio = 1000;
+  const auto compression = file.get<std::uint16_t>(TIFFTAG_COMPRESSION);
+  if (compression == COMPRESSION_JBIG || compression == COMPRESSION_OJPEG) return;  // Only whole.
+  const std::uint64_t claimed = bytes_in_rows(file, layout, layout.block_height);
+  if (claimed / kLikelyRatio <= libtiff().TIFFGetStrileByteCount(file.handle(), 0)) return;
+  for (std::int64_t rows = 1; rows < layout.block_height; rows *= 8) try_rows(file, layout, rows);
+}
+
 class BlockReader {
  public:
   BlockReader(const TiffFile& file, const TiffLayout& layout, const Raster& raster)
@@ -89,23 +119,17 @@ class BlockReader {
     const std::int64_t left = place % blocks_across(layout_) * layout_.block_width;
     const std::int64_t rows = std::min(layout_.block_height, layout_.height - top);
     const std::int64_t columns = std::min(layout_.block_width, layout_.width - left);
-    decode(block, layout_.is_tiled ? layout_.block_height : rows);
+    decode_block(file_, layout_, block, bytes_.data(),
+                 (layout_.is_tiled ? layout_.block_height : rows) * row_bytes(layout_));
 
     const std::int64_t channels = raster_.channels();
     for (std::int64_t y = 0; y < rows; ++y) {
-      unpack(&bytes_[y * row_bytes(layout_)], columns, samples,
+      unpack(bytes_.data() + y * row_bytes(layout_), columns, samples,
              raster_.row<Sample>(top + y) + left * channels + first_channel);
     }
   }
 
  private:
-  void decode(std::int64_t block, std::int64_t rows) {
-    const auto function =
-        layout_.is_tiled ? libtiff().TIFFReadEncodedTile : libtiff().TIFFReadEncodedStrip;
-    const tmsize_t size = rows * row_bytes(layout_);
-    file_.check(function(file_.handle(), block, bytes_.data(), size) == size);
-  }
-
   template <class Sample>
   void unpack(const std::uint8_t* row, std::int64_t columns, std::span<const int> samples,
               Sample* target) const {
@@ -127,7 +151,7 @@ class BlockReader {
   const TiffFile& file_;
   const TiffLayout& layout_;
   const Raster& raster_;
-  std::vector<std::uint8_t> bytes_;
+  LazyBuffer<std::uint8_t> bytes_;
 };
 
 }  // namespace
@@ -167,7 +191,16 @@ TiffLayout checked_layout(const TiffFile& file, std::int64_t max_pixels) {
   return layout;
 }
 
+void check_first_block(const TiffFile& file, const TiffLayout& layout) {
+  // With a handle of its own, since a decoder keeps the settings of its first use.
+  std::rewind(file.stream());
+  const TiffFile trial(file.stream(), "rm");
+  check_first_rows(trial, layout);
+  try_rows(trial, layout, layout.block_height);
+}
+
 Raster read_samples(const TiffFile& file, const TiffLayout& layout, std::span<const int> chosen) {
+  check_first_rows(file, layout);
   const Raster raster(layout.height, layout.width, std::ssize(chosen),
                       layout.bits > 8 ? DType::uint16 : DType::uint8);
   BlockReader reader(file, layout, raster);

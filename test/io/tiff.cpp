@@ -1,3 +1,6 @@
+#include <sys/resource.h>
+#include <tiffio.h>
+
 #include <cmath>
 
 #include "io/tiff_fixtures.hpp"
@@ -83,6 +86,33 @@ TEST_F(Tiff, ConvertsInksToRgbAndKeepsAlpha) {
             flat(2, 2, {52428, 41942, 0, 7}));
 }
 
+TEST_F(Tiff, ShowsNeutralLabAsGray) {
+  const TiffOptions lab{.model = PHOTOMETRIC_CIELAB};
+  EXPECT_TRUE(is_near(read_unchanged(tiff_file(flat(2, 2, {255, 0, 0}), lab)),
+                      flat(2, 2, {255, 255, 255}), 1));
+  const std::vector<int> gray = read_unchanged(tiff_file(flat(1, 1, {137, 0, 0}), lab)).samples;
+  EXPECT_THAT(gray,
+              testing::Each(testing::AllOf(testing::Ge(gray[1] - 1), testing::Le(gray[1] + 1))));
+}
+
+TEST_F(Tiff, TakesNoPreviewForTheImage) {
+  const Pixels pixels = noise(5, 7, 3);
+  EXPECT_EQ(read_unchanged(tiff_file(pixels, {.has_preview = true})), pixels);
+  EXPECT_EQ(read_unchanged(tiff_file(pixels, {.subfile_type = FILETYPE_PAGE})), pixels);
+  for (const bool has_preview : {false, true}) {
+    const TiffOptions options{.subfile_type = FILETYPE_REDUCEDIMAGE, .has_preview = has_preview};
+    EXPECT_THAT(reading(tiff_file(pixels, options)), fails(ErrorKind::value, "only previews"));
+  }
+}
+
+TEST_F(Tiff, DoesWithoutMetadataThatLiesPastTheEnd) {
+  const Pixels pixels = noise(5, 7, 1);
+  const std::string file = tiff_file(pixels, {.description = "A long description"});
+  EXPECT_EQ(read_unchanged(file.substr(0, file.find("description"))), pixels);
+  const std::string plain = tiff_file(pixels);
+  EXPECT_EQ(read_unchanged(plain.substr(0, plain.size() - 4)), pixels) << "the next page's offset";
+}
+
 TEST_F(Tiff, GivesColorsThatAreNotMultipliedByAlpha) {
   const Pixels stored{1, 3, 2, {20, 51, 0, 0, 99, 51}};
   EXPECT_EQ(read_unchanged(tiff_file(stored, {.extra_samples = {EXTRASAMPLE_UNASSALPHA}})), stored);
@@ -145,6 +175,33 @@ TEST_F(Tiff, RefusesHugeClaimsBeforeTakingMemory) {
   EXPECT_THAT(reading(with_tiff_tag(tiles, TIFFTAG_TILEWIDTH, 1U << 30)),
               fails(ErrorKind::value, "tiles 1073741824 pixels wide"));
   EXPECT_EQ(memory_info("cpu").peak, peak);
+}
+
+TEST_F(Tiff, TakesNoMemoryForPixelsThatTheFileLacks) {
+  const auto peak_kilobytes = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+  };
+  const auto before = peak_kilobytes();
+  for (const int model : {PHOTOMETRIC_RGB, PHOTOMETRIC_CIELAB}) {
+    std::string file = tiff_file(noise(2, 2, 3), {.model = model, .compression = COMPRESSION_LZW});
+    for (const int tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_ROWSPERSTRIP}) {
+      file = with_tiff_tag(file, tag, 12000);
+    }
+    EXPECT_THAT(reading(file), fails(ErrorKind::value, "TIFF data"));
+  }
+  // The pixels would take 432 MB. A sanitizer takes an eighth of each buffer for itself.
+  EXPECT_LT(peak_kilobytes() - before, 300'000);
+}
+
+TEST_F(Tiff, ReadsABlockThatCompressesVeryWell) {
+  if (TIFFIsCODECConfigured(COMPRESSION_LZMA) == 0) GTEST_SKIP() << "libtiff lacks LZMA";
+  const Pixels blank = flat(768, 768, {0});
+  const std::string file = tiff_file(
+      blank, {.bits = 16, .compression = COMPRESSION_LZMA, .has_predictor = true, .tile = 768});
+  ASSERT_LT(file.size(), 1000);
+  EXPECT_TRUE(read_unchanged(file) == blank);
 }
 
 TEST_F(Tiff, SaysWhatItCannotRead) {

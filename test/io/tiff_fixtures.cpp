@@ -56,6 +56,9 @@ void set_tags(TIFF* tiff, const Pixels& pixels, const TiffOptions& options) {
   TIFFSetField(tiff, TIFFTAG_ORIENTATION, options.orientation);
   TIFFSetField(tiff, TIFFTAG_PLANARCONFIG,
                options.is_planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
+  if (options.description != nullptr)
+    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, options.description);
+  if (options.subfile_type != 0) TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, options.subfile_type);
   if (options.has_predictor) TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
   if (options.compression == COMPRESSION_JPEG) {
     TIFFSetField(tiff, TIFFTAG_JPEGQUALITY, 100);
@@ -107,6 +110,11 @@ std::size_t little_endian_at(const std::string& file, std::size_t position, int 
 std::string tiff_file(const Pixels& pixels, const TiffOptions& options) {
   const ScratchFolder folder;
   TIFF* tiff = TIFFOpen((folder / "file").c_str(), options.mode);
+  if (options.has_preview) {
+    set_tags(tiff, noise(1, 1, 3), {.subfile_type = FILETYPE_REDUCEDIMAGE});
+    write_blocks(tiff, noise(1, 1, 3), {});
+    TIFFWriteDirectory(tiff);
+  }
   set_tags(tiff, pixels, options);
   write_blocks(tiff, pixels, options);
   TIFFClose(tiff);

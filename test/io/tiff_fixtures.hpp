@@ -22,6 +22,9 @@ struct TiffOptions {
   int orientation = ORIENTATION_TOPLEFT;
   std::vector<std::uint16_t> extra_samples = {};
   std::vector<std::uint16_t> palette = {};  // All reds, all greens, then all blues.
+  const char* description = nullptr;
+  int subfile_type = 0;
+  bool has_preview = false;  // A page before the image.
 };
 
 // With JPEG compression and the YCbCr model, the pixels are RGB.
