@@ -216,7 +216,8 @@ TEST_P(Match, RefusesBadArguments) {
   EXPECT_ERROR(value, "descriptors_b must be [N, 8]", match(good, rows({3, 9})));
   EXPECT_ERROR(type, "must be uint8 or float32, not int8", match(good, rows({3, 8}, int8)));
   EXPECT_ERROR(type, "descriptors_b is float32, but", match(good, rows({3, 8}, float32)));
-  EXPECT_ERROR(value, "from 1 to 32768 elements of uint8, not 0", match(rows({3, 0}), good));
+  EXPECT_ERROR(value, "from 1 to 32768 elements of uint8, not 0; sift with descriptors=False",
+               match(rows({3, 0}), good));
   EXPECT_ERROR(value, "not 32769", match(rows({1, 32769}), good));
   EXPECT_ERROR(value, "past the limit", match(broadcast_to(rows({1, 8}), {1 << 30, 8}), good));
   for (const double ratio : {0.0, -0.8, 1.01, double{NAN}}) {

@@ -1,16 +1,14 @@
 """Image files, NumPy's and COLMAP's. A file is replaced only once the new one is whole."""
 
 from collections.abc import Mapping
-from os import PathLike
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal
 
 from tercet import _core
 from tercet._array import Array
 from tercet._device import DeviceLike
 from tercet._match import Matches
-
-if TYPE_CHECKING:
-    from tercet._sift import Features
+from tercet._path import _Path
+from tercet._sift import Features
 
 __all__ = [
     "load",
@@ -20,8 +18,6 @@ __all__ = [
     "write_colmap_matches",
     "write_image",
 ]
-
-_Path: TypeAlias = str | bytes | PathLike[str] | PathLike[bytes]
 
 
 def read_image(
@@ -60,14 +56,12 @@ def save(
         _core.save(path, compress, array_or_dict)
 
 
-def write_colmap_features(path: _Path, features: "Features") -> None:
+def write_colmap_features(path: _Path, features: Features) -> None:
     """Writes the text that COLMAP's feature_importer looks for in `<image file name>.txt`.
 
     COLMAP's own features are those of `sift(..., root=True)`, in an image that is read with
     `apply_orientation=False`.
     """
-    from tercet._sift import Features  # That module imports this one.
-
     if not isinstance(features, Features):
         kind = type(features).__name__
         raise TypeError(f"write_colmap_features: features must be Features, not {kind}")

@@ -1,12 +1,13 @@
 """SIFT keypoints and descriptors, and the files that hold them."""
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, final
 
 from tercet import _core
 from tercet._array import Array
 from tercet._device import Device, DeviceLike
-from tercet._files import _Path
+from tercet._path import _Path
 
 __all__ = ["Features", "SiftOptions", "load_features", "rgb_to_gray", "save_features", "sift"]
 
@@ -36,7 +37,15 @@ class SiftOptions:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, SiftOptions):
             return NotImplemented
-        return bool(_core.sift_options_equal(*vars(self).values(), *vars(other).values()))
+        mine, theirs = vars(self).values(), vars(other).values()
+        try:
+            return bool(_core.sift_options_equal(*mine, *theirs))
+        except (TypeError, ValueError, OverflowError):
+            # Options that `sift` refuses ask for no features, so they count as they are written.
+            return all(
+                a is b or (isinstance(a, Real) and isinstance(b, Real) and a == b)
+                for a, b in zip(mine, theirs, strict=True)
+            )
 
     __hash__ = None  # type: ignore[assignment]
 
@@ -111,6 +120,8 @@ class Features:
         return len(self.xy)
 
     def __getitem__(self, key: Any) -> "Features":
+        if isinstance(key, tuple):
+            raise TypeError("Features take one index, slice, list or mask, not a tuple")
         arrays = [array[key, ...] for array in self._arrays()]
         if arrays[0].ndim == 1:
             arrays = [array[None] for array in arrays]

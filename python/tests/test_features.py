@@ -72,6 +72,21 @@ def test_selections_keep_their_origin(image):
     assert (large.image_size, large.options) == ((200, 240), tc.SiftOptions(descriptors=False))
 
 
+def test_a_tuple_selects_nothing():
+    features = tc.Features(tc.zeros((3, 2)), tc.ones(3), tc.zeros(3), tc.ones(3))
+    assert len(features[[1, 0]]) == 2
+    with pytest.raises(TypeError, match="not a tuple"):
+        features[1, 0]
+
+
+@pytest.mark.parametrize(
+    "bad", [{"sigma": 0}, {"n_layers": 2**70}, {"root": "yes"}, {"mask": tc.ones(3, device="cpu")}]
+)
+def test_options_that_sift_refuses_can_be_compared(bad):
+    assert tc.SiftOptions(**bad) != tc.SiftOptions()
+    assert tc.SiftOptions(**bad) == tc.SiftOptions(**bad)
+
+
 def test_features_from_arrays(tmp_path):
     arrays = tc.zeros((3, 2)), tc.ones(3), tc.zeros(3), tc.ones(3)
     tc.save_features(tmp_path / "a", tc.Features(*arrays))

@@ -29,8 +29,8 @@ void check_descriptors(std::string_view name, const Array& descriptors) {
   const std::int64_t count = descriptors.shape()[0], length = descriptors.shape()[1];
   const std::int64_t longest = dtype == DType::uint8 ? kMostBytes : kMostFloats;
   if (length < 1 || length > longest) {
-    fail(Fault::value, "the rows of {} must have from 1 to {} elements of {}, not {}", name,
-         longest, dtype, length);
+    fail(Fault::value, "the rows of {} must have from 1 to {} elements of {}, not {}{}", name,
+         longest, dtype, length, length == 0 ? "; sift with descriptors=False makes none" : "");
   }
   if (count > kMaxSide) {
     fail(Fault::value, "{} has {} rows, past the limit of {}", name, count, kMaxSide);
