@@ -86,8 +86,9 @@ TEST_F(Demo, DrawsWhatTheOpsFound) {
 TEST_F(Demo, StitchesTwoPhotosIfTheyOverlap) {
   put("a.png", part(140, 220, {200, 240}));
   put("b.png", part(164, 300, {200, 240}));
-  put("c.png", part(0, 0, {100, 300}));
-  EXPECT_THAT(on_cpu({"demo", "a.png", "c.png"}).out,
+  put("c.png", part(0, 0, {48, 48}));
+  put("d.png", part(160, 260, {48, 48}));
+  EXPECT_THAT(on_cpu({"demo", "c.png", "d.png"}).out,
               testing::AllOf(HasSubstr("no overlap"), Not(HasSubstr("panorama.png"))));
   EXPECT_THAT(on_cpu({"demo", "a.png", "b.png"}).out, ContainsRegex("[0-9]{2} inliers\n"));
   EXPECT_EQ(picture("panorama.png").shape(), (Shape{3, 224, 320}));
@@ -145,11 +146,12 @@ TEST_F(Demo, GoesOnPastAPictureThatItCannotWrite) {
 }
 
 TEST_F(Demo, TakesItsDeviceFromTheEnvironmentUnlessGivenOne) {
-  const Outcome outcome = run({"demo"}, {"TERCET_DEVICE=cpu"});
+  put("a.png", part(0, 0, {8, 8}));
+  const Outcome outcome = run({"demo", "a.png"}, {"TERCET_DEVICE=cpu"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, Not(ContainsRegex("cuda:|opencl:")));
   EXPECT_TRUE(failed_with(run({"demo"}, {"TERCET_DEVICE=gpu"}), 1, "TERCET_DEVICE is 'gpu'"));
-  EXPECT_EQ(run({"demo", "--device", "cpu"}, {"TERCET_DEVICE=gpu"}).status, 0);
+  EXPECT_EQ(run({"demo", "a.png", "--device", "cpu"}, {"TERCET_DEVICE=gpu"}).status, 0);
 }
 
 TEST_F(Demo, AFailingDeviceHidesNoOther) {
@@ -161,8 +163,9 @@ TEST_F(Demo, AFailingDeviceHidesNoOther) {
   });
   if (pocl == all.end()) GTEST_SKIP() << "there is no PoCL device";
 
+  put("a.png");
   const Outcome outcome =
-      run({"demo", "--device", pocl->id()}, {"POCL_EXTRA_BUILD_FLAGS=-no-such-option"});
+      run({"demo", "a.png", "--device", pocl->id()}, {"POCL_EXTRA_BUILD_FLAGS=-no-such-option"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("on " + pocl->id() + ", sift: "));
   EXPECT_THAT(results_on(pocl->id(), outcome), testing::AllOf(testing::SizeIs(5), Each("failed")));

@@ -29,7 +29,7 @@ endfunction()
 
 function(expect_working_demo)
   file(REMOVE_RECURSE ${scratch}/tercet-demo)
-  tercet(0 demo)
+  tercet(0 demo ${ARGN})
   foreach(picture IN ITEMS keypoints patches pooled warped)
     expect_file(${scratch}/tercet-demo/${picture}.png)
   endforeach()

@@ -20,7 +20,7 @@ expect_text("${installed}" "${built}")
 # It is found through a link too, as when it is put on the PATH.
 file(CREATE_LINK ${command} ${scratch}/link SYMBOLIC)
 set(command ${scratch}/link)
-expect_working_demo()
+expect_working_demo(--device cpu)
 
 # The photo that it used was its own.
 file(REMOVE ${prefix}/${datadir}/tercet/coffee.png)
