@@ -12,6 +12,7 @@
 #include <system_error>
 #include <vector>
 
+#include "folder/listing.hpp"
 #include "status.hpp"
 
 namespace tercet::cli {
@@ -58,6 +59,11 @@ std::ifstream open_regular(const std::filesystem::path& path) {
 bool is_colmap_features(const std::filesystem::path& path) {
   std::ifstream file = open_regular(path);
   return read_count(file).has_value();
+}
+
+bool is_meant_as_colmap_features(const std::filesystem::path& path) {
+  return path.extension() == kColmapSuffix &&
+         (has_photo_extension(path.stem()) || is_colmap_features(path));
 }
 
 Keypoints read_colmap_features(const std::filesystem::path& path) {

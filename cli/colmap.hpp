@@ -21,6 +21,9 @@ inline constexpr std::string_view kMatchListLimit =
 // Looks at the first line only.
 bool is_colmap_features(const std::filesystem::path& path);
 
+// A damaged a.jpg.txt is meant so, but notes and match lists are just other files.
+bool is_meant_as_colmap_features(const std::filesystem::path& path);
+
 // On the CPU, with pixel centres back on integers.
 Keypoints read_colmap_features(const std::filesystem::path& path);
 

@@ -10,6 +10,7 @@
 #include <new>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "demo/demo.hpp"
 #include "devices.hpp"
@@ -60,6 +61,10 @@ CLI::Option* add_path(CLI::App& command, const char* name, Paths& paths, const c
 
 void add_off_flag(CLI::App& command, const char* name, bool& setting, const char* help) {
   command.add_flag_callback(name, [&setting] { setting = false; }, help);
+}
+
+void note_if_given(CLI::Option* option, std::vector<std::string>& names) {
+  option->each([&names, option](const std::string&) { names.push_back(option->get_name()); });
 }
 
 void add_devices(CLI::App& app, DevicesOptions& options, Status& status) {
@@ -124,7 +129,7 @@ CLI::App& add_find_options(CLI::App& command, FindOptions& options) {
   return group;
 }
 
-void add_align_options(CLI::App& command, AlignOptions& options) {
+CLI::App& add_align_options(CLI::App& command, AlignOptions& options) {
   CLI::App& group = *command.add_option_group("Matching");
   CLI::Option* ratio = group.add_option("--ratio", options.match.ratio,
                                         "How much nearer than the next a match must be [0.8]");
@@ -135,6 +140,7 @@ void add_align_options(CLI::App& command, AlignOptions& options) {
   group.option_defaults()->always_capture_default();
   group.add_option("--threshold", options.homography.threshold, "An inlier's error, in pixels");
   group.add_option("--seed", options.homography.seed, "For the search for a homography");
+  return group;
 }
 
 void add_sift(CLI::App& app, SiftCommand& options, Status& status) {
@@ -161,8 +167,13 @@ void add_match(CLI::App& app, MatchCommand& options, Status& status) {
   add_path(command, "--out", options.out, "FILE", "The match list of a folder");
   add_path(command, "--draw", options.draw, "FILE", "Write a picture of the matches")->needs(b);
   command.add_flag("--json", options.json, "Print JSON, with every match")->needs(b);
-  add_align_options(command, options.align);
-  add_find_options(command, options.find);
+  CLI::App& matching = add_align_options(command, options.align);
+  for (const char* name : {"--threshold", "--seed"}) {
+    note_if_given(matching.get_option(name), options.given_for_homography);
+  }
+  for (CLI::Option* option : add_find_options(command, options.find).get_options()) {
+    note_if_given(option, options.given_for_photos);
+  }
   run_on_device(command, run_match, options, status);
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <system_error>
 #include <vector>
 
@@ -23,7 +25,9 @@ struct Side {
   std::string path;
   Keypoints keypoints = {};
   bool is_photo = false;
-  std::optional<bool> is_root = std::nullopt;
+  // What a file says of how its descriptors were made.
+  std::optional<bool> root = std::nullopt, upright = std::nullopt;
+  std::optional<double> descriptor_scale = std::nullopt;
   Array photo = {};
 };
 
@@ -32,29 +36,58 @@ Side open_side(const std::string& path, Device device) {
     const Features features = load_features(path, {.device = device});
     if (features.descriptors.shape().back() == 0) fail("'{}' has no descriptors", path);
     Side side{.path = path, .keypoints = {features.xy, features.descriptors}};
-    if (features.options) side.is_root = features.options->root;
+    if (features.options) {
+      side.root = features.options->root;
+      side.upright = features.options->upright;
+      side.descriptor_scale = features.options->descriptor_scale;
+    }
     return side;
   }
   if (extension_of(path) != kColmapSuffix) return {.path = path, .is_photo = true};
   const auto [xy, descriptors] = read_colmap_features(path);
   return {.path = path,
           .keypoints = {xy.to_device(device), descriptors.to_device(device)},
-          .is_root = true};
+          .root = true};
+}
+
+void refuse_any(const std::vector<std::string>& given, std::string_view reason) {
+  if (given.empty()) return;
+  throw UsageError(fmt::format("{} has no effect {}", given.front(), reason));
+}
+
+constexpr std::string_view kOnFeatureFiles = "on feature files; give it to `tercet sift`";
+
+// Descriptors can be compared only if they were made alike, so the files decide for a photo.
+FindOptions options_to_suit(const std::array<Side, 2>& sides, const MatchCommand& command) {
+  const auto adopt = [&](std::string_view name, auto Side::* member, auto& setting) {
+    const auto &first = sides[0].*member, &second = sides[1].*member;
+    if (first && second && first != second) {
+      fail("'{}' and '{}' differ in {} ({} and {}), so their descriptors cannot be compared",
+           command.a, command.b, name, *first, *second);
+    }
+    const auto value = first.value_or(second.value_or(setting));
+    if (value != setting && std::ranges::count(command.given_for_photos, name) > 0) {
+      throw UsageError(fmt::format("{} must be as in '{}', where it is {}", name,
+                                   first ? command.a : command.b, value));
+    }
+    setting = value;
+  };
+  FindOptions options = command.find;
+  adopt("--root", &Side::root, options.sift.root);
+  adopt("--upright", &Side::upright, options.sift.upright);
+  adopt("--descriptor-scale", &Side::descriptor_scale, options.sift.descriptor_scale);
+  return options;
 }
 
 std::array<Side, 2> load_sides(const MatchCommand& command, Device device) {
   std::array sides{open_side(command.a, device), open_side(command.b, device)};
-  const std::optional<bool> first = sides[0].is_root, second = sides[1].is_root;
-  if (first && second && first != second) {
-    fail("only one of '{}' and '{}' has root descriptors, so they cannot be compared", command.a,
-         command.b);
+  if (std::ranges::none_of(sides, &Side::is_photo)) {
+    refuse_any(command.given_for_photos, kOnFeatureFiles);
   }
   if (!command.draw.empty() && !std::ranges::all_of(sides, &Side::is_photo)) {
     throw UsageError("--draw needs two photos, and not feature files");
   }
-  FindOptions options = command.find;
-  options.sift.root = first.value_or(second.value_or(options.sift.root));
-  const Finder finder(options, device);
+  const Finder finder(options_to_suit(sides, command), device);
   for (Side& side : sides) {
     if (!side.is_photo) continue;
     side.photo = read_image(side.path, finder.reading());
@@ -109,6 +142,7 @@ void print_json(const MatchCommand& command, const Alignment& found) {
 
 Status match_two(const MatchCommand& command, Device device) {
   if (!command.out.empty()) throw UsageError("--out goes with one folder; for A and B, see --json");
+  if (!command.draw.empty()) check_picture_name(command.draw);
   const auto [a, b] = load_sides(command, device);
   const Alignment found = align(a.keypoints, b.keypoints, command.align);
   (command.json ? print_json : print_text)(command, found);
@@ -128,6 +162,8 @@ Status run_match(const MatchCommand& command, Device device) {
     throw UsageError(fmt::format("'{}' is no folder, so B is required", command.a));
   }
   if (command.out.empty()) throw UsageError("matching a folder requires --out");
+  refuse_any(command.given_for_photos, kOnFeatureFiles);
+  refuse_any(command.given_for_homography, "on a folder, whose pairs COLMAP verifies");
   return match_folder(command.a, command.out, command.align.match, device);
 }
 

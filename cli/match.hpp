@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "finder.hpp"
 #include "pair/alignment.hpp"
@@ -16,6 +17,9 @@ struct MatchCommand {
   bool json = false;
   FindOptions find;
   AlignOptions align;
+
+  // The options that were given and that some forms of the command have no use for, by name.
+  std::vector<std::string> given_for_photos, given_for_homography;
 };
 
 Status run_match(const MatchCommand& command, Device device);

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <exception>
+#include <fstream>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "colmap.hpp"
@@ -21,15 +23,21 @@ struct Image {
   Array descriptors;
 };
 
-// A damaged a.jpg.txt is a problem, but notes and match lists are just other files.
-bool is_meant_as_features(const std::filesystem::path& path) {
-  return path.extension() == kColmapSuffix &&
-         (has_photo_extension(path.stem()) || is_colmap_features(path));
+// A slip in --out must not cost a photo, features or a database.
+void check_replaceable(const std::filesystem::path& out) {
+  if (std::error_code ignored; !is_regular_file(out, ignored)) return;
+  if (is_colmap_features(out)) fail("--out would replace the feature file '{}'", out.native());
+  std::string head(1024, ' ');
+  std::ifstream(out, std::ios::binary).read(head.data(), std::ssize(head));
+  if (has_photo_extension(out) || head.find('\0') != std::string::npos) {
+    fail("--out would replace '{}', which is no match list", out.native());
+  }
 }
 
 // Descriptors stay on the device while they take less than a quarter of its memory.
 std::vector<Image> read_images(Listing& files, Device device) {
-  std::erase_if(files.entries, [](const Entry& file) { return !is_meant_as_features(file.path); });
+  std::erase_if(files.entries,
+                [](const Entry& file) { return !is_meant_as_colmap_features(file.path); });
   Progress progress(std::ssize(files.entries), "files");
   std::int64_t room = device.total_memory() / 4;
   std::vector<Image> images;
@@ -70,6 +78,7 @@ MatchesByNamePair match_all(const std::vector<Image>& images, const MatchOptions
 
 Status match_folder(const std::filesystem::path& folder, const std::filesystem::path& out,
                     const MatchOptions& options, Device device) {
+  check_replaceable(out);
   Listing files = list_files(folder);
   const std::vector<Image> images = read_images(files, device);
   if (images.size() < 2) {
@@ -78,7 +87,6 @@ Status match_folder(const std::filesystem::path& folder, const std::filesystem::
         folder.native(), counted(std::ssize(images), "COLMAP feature file")));
     return conclude(files.notes, files.problems);
   }
-  if (is_colmap_features(out)) fail("--out would replace the feature file '{}'", out.native());
   prepare_output(out);
 
   const MatchesByNamePair all = match_all(images, options, device);

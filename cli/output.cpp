@@ -51,6 +51,15 @@ void prepare_output(const std::filesystem::path& file) {
   }
 }
 
+void check_picture_name(const std::filesystem::path& file) {
+  // The library judges the name first, and then refuses the dtype before it touches a file.
+  try {
+    check_usage([&] { write_image(file, zeros({1, 1}, float32, "cpu")); });
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::type) throw;
+  }
+}
+
 void handle_signals() {
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
     // One that nohup or a shell has turned off stays off.

@@ -13,6 +13,9 @@ void make_folder(const std::filesystem::path& folder);
 // Makes the file's folder, and finds out before the work is done whether it can be written.
 void prepare_output(const std::filesystem::path& file);
 
+// Throws a UsageError if the file's extension names no format that can be written.
+void check_picture_name(const std::filesystem::path& file);
+
 // Call it once, before any write.
 void handle_signals();
 

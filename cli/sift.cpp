@@ -2,10 +2,12 @@
 // and those of the one before are written.
 #include "sift.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <future>
+#include <system_error>
 #include <utility>
 
 #include "colmap.hpp"
@@ -37,6 +39,24 @@ FindOptions find_options(const SiftCommand& command) {
   options.sift.root = true;
   options.apply_orientation = false;
   return options;
+}
+
+// `tercet match DIR` would take such files up. A photo that this run was not given is not gone.
+void note_orphans(const std::filesystem::path& out, Listing& photos) {
+  const auto roots = roots_of(photos.entries);
+  for (const Entry& file : list_files(out).entries) {
+    const std::filesystem::path name = std::filesystem::path(file.name).replace_extension();
+    const auto has_photo = [&](const std::filesystem::path& root) {
+      std::error_code ignored;
+      return exists(root / name, ignored);
+    };
+    const bool is_npz = file.path.extension() == ".npz" && has_photo_extension(name);
+    if ((is_npz || is_meant_as_colmap_features(file.path)) &&
+        std::ranges::none_of(roots, has_photo)) {
+      photos.notes.push_back(fmt::format("delete '{}' if its photo is gone: it is not among these",
+                                         file.path.native()));
+    }
+  }
 }
 
 // The files of the output folder.
@@ -169,6 +189,7 @@ Status run_sift(const SiftCommand& command, Device device) {
   }
   Run run(finder, store, photos.problems);
   run.work_through(jobs);
+  note_orphans(command.out, photos);
 
   std::string summary =
       fmt::format("wrote {} of {} to {}", counted(run.features_found(), "feature"),

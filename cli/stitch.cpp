@@ -20,6 +20,7 @@ DType depth_for(const Array& a, const Array& b, const std::string& out) {
 
 Status run_stitch(const StitchCommand& command, Device device) {
   check_options(command.align);
+  check_picture_name(command.out);
   const Finder finder(command.find, device);
   ReadAhead photos({command.a, command.b}, finder.reading());
   const Array a = photos.next().to_device(device);

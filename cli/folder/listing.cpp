@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Content will not do to pick photos: a camera's raw files are TIFF too, with a thumbnail first.
+// Content will not do to pick photos: a camera's raw files are TIFF too.
 constexpr std::array<std::string_view, 11> kPhotoExtensions{
     ".jfif", ".jpe", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff"};
 
@@ -76,6 +76,15 @@ std::string extension_of(const fs::path& path) {
 
 bool has_photo_extension(const fs::path& path) {
   return std::ranges::count(kPhotoExtensions, extension_of(path)) > 0;
+}
+
+std::set<fs::path> roots_of(const std::vector<Entry>& entries) {
+  std::set<fs::path> roots;
+  for (const Entry& entry : entries) {
+    const std::string path = full_path(entry.path);
+    roots.insert(path.substr(0, path.size() - entry.name.size()));
+  }
+  return roots;
 }
 
 Listing list_files(const fs::path& folder) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,9 @@ Listing list_files(const std::filesystem::path& folder);
 
 // The files that are named and the photos in the folders, each once and with a name of its own.
 Listing list_photos(const std::vector<std::string>& inputs);
+
+// The folders from which the entries are named.
+std::set<std::filesystem::path> roots_of(const std::vector<Entry>& entries);
 
 // In lower case, with the dot.
 std::string extension_of(const std::filesystem::path& path);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "status.hpp"
 #include "tercet/index.hpp"
@@ -13,10 +14,25 @@
 namespace tercet::cli {
 namespace {
 
+// A feature of b shows one thing, so of the matches that share it, at most one is right.
+Matches nearest_for_each_of_b(const Matches& matches, std::int64_t features_b) {
+  const auto pairs = matches.pairs.to_vector<std::int64_t>();
+  const auto distances = matches.distance.to_vector<float>();
+  std::vector<std::int64_t> rows(features_b, -1);
+  for (std::int64_t row = 0; row < std::ssize(distances); ++row) {
+    std::int64_t& best = rows[pairs[2 * row + 1]];
+    if (best < 0 || distances[row] < distances[best]) best = row;
+  }
+  std::erase(rows, -1);
+  std::ranges::sort(rows);
+  const Array kept = asarray(rows, {std::ssize(rows)}, matches.pairs.device());
+  return {take(matches.pairs, kept, {.axis = 0}), take(matches.distance, kept, {.axis = 0})};
+}
+
 // Any four matches fit a homography, and among thousands of wrong ones a few more will.
 std::size_t places_needed(std::size_t matches) { return 12 + matches / 100; }
 
-// Features with several angles, and many that are matched with one, vouch for one place only.
+// Features with several angles vouch for one place only.
 std::size_t count_places(const std::vector<Link>& links, Point Link::* end, double spacing) {
   std::set<std::pair<double, double>> places;
   for (const Link& link : links) {
@@ -57,7 +73,8 @@ void check_options(const AlignOptions& options) {
 }
 
 Alignment align(const Keypoints& a, const Keypoints& b, const AlignOptions& options) {
-  const Matches matches = match(a.descriptors, b.descriptors, options.match);
+  const Matches matches = nearest_for_each_of_b(match(a.descriptors, b.descriptors, options.match),
+                                                b.xy.shape().front());
   const Array xy_a = take(a.xy, matches.pairs[{ellipsis, 0}], {.axis = 0});
   const Array xy_b = take(b.xy, matches.pairs[{ellipsis, 1}], {.axis = 0});
   const Homography found = find_homography(xy_a, xy_b, options.homography);

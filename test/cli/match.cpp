@@ -1,6 +1,8 @@
 // `tercet match` and `tercet stitch`.
 #include <algorithm>
+#include <map>
 #include <regex>
+#include <set>
 
 #include "cli/photos.hpp"
 #include "tercet/colmap.hpp"
@@ -78,7 +80,8 @@ TEST_F(MatchCommand, CountsAsTheLibraryDoesAndDraws) {
 
 TEST_F(MatchCommand, TrustsNoChanceInliers) {
   put("b.png", flip(part(0, 0, {120, 600}), 1));
-  const Outcome outcome = on_cpu({"match", "a.png", "b.png", "--no-ratio", "--json"});
+  const Outcome outcome =
+      on_cpu({"match", "a.png", "b.png", "--no-ratio", "--contrast-threshold=0.01", "--json"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, AllOf(ContainsRegex(R"("matches": [0-9]{3})"),
                                  HasSubstr(R"("inliers": 0)"), HasSubstr(R"("homography": null)")));
@@ -88,11 +91,72 @@ TEST_F(MatchCommand, RefusesFeaturesThatCannotBeCompared) {
   on_cpu({"sift", "a.png", "--out", "plain"});
   on_cpu({"sift", "a.png", "--out", "root", "--root"});
   on_cpu({"sift", "a.png", "--out", "bare", "--no-descriptors"});
-  EXPECT_TRUE(failed_with(on_cpu({"match", "plain/a.png.npz", "root/a.png.npz"}), 1, "root desc"));
+  EXPECT_TRUE(
+      failed_with(on_cpu({"match", "plain/a.png.npz", "root/a.png.npz"}), 1, "differ in --root"));
   EXPECT_TRUE(failed_with(on_cpu({"match", "bare/a.png.npz", "b.png"}), 1, "no descriptors"));
   EXPECT_TRUE(
       failed_with(on_cpu({"match", "root/a.png.npz", "b.png", "--draw=m.png"}), 2, "photos"));
   EXPECT_TRUE(failed_with(on_cpu({"match", "plain", "--out=m"}), 1, "--format colmap"));
+}
+
+TEST_F(MatchCommand, KeepsTheNearestMatchOfEachFeatureOfB) {
+  put("b.png", part(164, 300, {64, 64}));
+  const Outcome outcome = on_cpu({"match", "a.png", "b.png", "--no-ratio", "--json"});
+  const Matches all = match(sift(part(140, 220, kSize)).descriptors,
+                            sift(part(164, 300, {64, 64})).descriptors, {.ratio = std::nullopt});
+  const auto pairs = all.pairs.to_vector<std::int64_t>();
+  const auto distances = all.distance.to_vector<float>();
+  std::map<std::int64_t, std::set<std::pair<float, std::int64_t>>> rivals;
+  for (std::size_t at = 0; at < distances.size(); ++at) {
+    rivals[pairs[2 * at + 1]].emplace(distances[at], pairs[2 * at]);
+  }
+  ASSERT_LT(rivals.size(), distances.size());
+  EXPECT_THAT(outcome.out, HasSubstr(R"("matches": )" + std::to_string(rivals.size()) + ","));
+  for (const auto& [b, of_a] : rivals) {
+    EXPECT_THAT(outcome.out, HasSubstr(R"({"a": )" + std::to_string(of_a.begin()->second) +
+                                       R"(, "b": )" + std::to_string(b) + ","));
+  }
+}
+
+TEST_F(MatchCommand, DescribesAPhotoAsTheFileWasDescribed) {
+  on_cpu({"sift", "a.png", "--out", "plain"});
+  for (const auto& [option, name] : {std::pair{"--upright", "--upright"},
+                                     std::pair{"--descriptor-scale=2", "--descriptor-scale"}}) {
+    on_cpu({"sift", "a.png", "--out", ".", option});
+    EXPECT_THAT(
+        on_cpu({"match", "a.png.npz", "a.png", "--json"}).out,
+        AllOf(HasSubstr(R"("distance": 0,)"), testing::Not(ContainsRegex(R"("distance": [1-9])"))));
+    EXPECT_TRUE(failed_with(on_cpu({"match", "a.png.npz", "plain/a.png.npz"}), 1,
+                            std::string("differ in ") + name));
+    EXPECT_TRUE(failed_with(on_cpu({"match", "b.png", "plain/a.png.npz", option}), 2,
+                            std::string(name) + " must be as in 'plain/a.png.npz'"));
+  }
+}
+
+TEST_F(MatchCommand, RefusesOptionsThatWouldHaveNoEffect) {
+  for (const std::string option : {"--max-features=9", "--root", "--no-upscale", "--mask=a.png",
+                                   "--threshold=3", "--seed=1"}) {
+    EXPECT_TRUE(failed_with(on_cpu({"match", ".", "--out=m", option}), 2,
+                            option.substr(0, option.find('=')) + " has no effect"));
+  }
+  on_cpu({"sift", "a.png", "--out", "."});
+  EXPECT_TRUE(
+      failed_with(on_cpu({"match", "a.png.npz", "a.png.npz", "--sigma=2"}), 2, "no effect"));
+  EXPECT_EQ(on_cpu({"match", "a.png.npz", "a.png.npz", "--seed=1"}).status, 0);
+}
+
+TEST_F(MatchCommand, WritesNoListOverAPhotoOrOtherData) {
+  folder().write("text.pgm", "P2 1 1 255 7");
+  folder().write("scene.db", std::string("SQLite format 3") + '\0');
+  for (const char* name : {"a.png", "text.pgm", "scene.db"}) {
+    EXPECT_TRUE(failed_with(on_cpu({"match", ".", "--out", name}), 1, "is no match list"));
+  }
+}
+
+TEST_F(MatchCommand, RefusesAnUnknownFormatBeforeItReadsAPhoto) {
+  EXPECT_TRUE(failed_with(on_cpu({"match", "x", "y", "--draw=new/m.webp"}), 2, "names no format"));
+  EXPECT_TRUE(failed_with(on_cpu({"stitch", "x", "y", "--out=new/m.webp"}), 2, "names no format"));
+  EXPECT_THAT(folder().names(), ElementsAre("a.png", "b.png"));
 }
 
 TEST_F(MatchCommand, RefusesAMixOfItsTwoForms) {

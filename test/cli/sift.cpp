@@ -26,7 +26,8 @@ class SiftCommand : public PhotoTest {
   }
 
   void put_many(int count) const {
-    for (int number = 0; number < count; ++number) put("in/" + std::to_string(number) + ".png");
+    for (int number = 0; number < count; ++number)
+      put("in/" + std::to_string(number) + ".png", part(200, 300, {80, 100}));
   }
 };
 
@@ -113,6 +114,19 @@ TEST_F(SiftCommand, SkipsOnlyWhatIsStillRight) {
     EXPECT_THAT(sift_folder({flag, "--sigma=1.7"}).out, HasSubstr("2 photos"));
     EXPECT_THAT(sift_folder({flag}).out, HasSubstr("2 photos"));
   }
+}
+
+TEST_F(SiftCommand, NamesFeatureFilesWhosePhotoIsGone) {
+  for (const char* name : {"in/a.png", "in/b.png", "in/day/c.png"}) put(name, zeros({8, 8}, uint8));
+  sift_folder();
+  sift_folder({"--format=colmap"});
+  folder().write("out/matches.txt", "a.png b.png\n");
+  EXPECT_EQ(on_cpu({"sift", "in/a.png", "--out", "out"}).err, "") << "the others are still there";
+  remove(folder() / "in/day/c.png");
+  const Outcome outcome = sift_folder();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("delete 'out/day/c.png.npz'"),
+                                 HasSubstr("delete 'out/day/c.png.txt'"), Not(HasSubstr("b.png"))));
 }
 
 TEST_F(SiftCommand, TakesNoneOfItsOwnFilesForPhotos) {
