@@ -89,6 +89,18 @@ TEST_P(RoiPool, FollowsMaxPoolingsRuleForTiesAndExtremes) {
   }
 }
 
+TEST_P(RoiPool, FollowsTheSameRulesOnFewLargePlanes) {
+  const Shape shape{2, 3, 45, 150};
+  for (const DType dtype : {uint8, float32}) {
+    const Tensor boxes = random_rois(random, 15, shape);
+    check(random.bits(shape, dtype), boxes, {{3, 2}});
+    check(random.choices(shape, dtype, {-0.0, 0.0, -1, 0.0}), boxes, {5});
+    check(random.choices(shape, dtype, {kNaN, kInfinity, -kInfinity, 1, 2, 3, 4, 5}), boxes, {4});
+    check(Tensor::filled(shape, dtype, -kInfinity), boxes, {1});
+  }
+  check(random.uniform({1, 2, 40, 40}, float32, 1, 2), bad_rois(), {2});
+}
+
 TEST_P(RoiPool, RoundsHalvesAwayFromZero) {
   const Array x = upload(Tensor::counting({1, 1, 1, 8}, float32));
   const Array rois = upload({{2, 5}, float32, {0, 1, 0, 5, 0, 0, -1, 0, 1, 0}});

@@ -95,6 +95,28 @@ TEST_P(RoiBackward, MatchesReferenceOnLargeImagesAndManyBoxes) {
   check_shape({20, 1, 2, 2}, 1000, {1, 1, 1});
 }
 
+TEST_P(RoiBackward, MatchesReferenceWithFewSamplesOnFewLargePlanes) {
+  const Shape input{2, 3, 70, 131};
+  check(input, random_rois(random, 1100, input), {{2, 3}, 1, 2, true});
+  check(input, random_rois(random, 40, input, 0.5), {5, 0.5, 1});
+  check(input, repeated_box(300, {1, 63.25, 17.25, 63.375, 17.375}), {3, 1, 2, true});
+  if (device().has_float64()) check(input, random_rois(random, 20, input), {3, 1, 2}, float64);
+}
+
+TEST_P(RoiBackward, PoolingAddsExtremesAsFloatsDo) {
+  // Each row of gradients goes to the three pixels of the image.
+  const auto add = [&](const std::vector<Number>& rows) {
+    const Shape shape{2, 1, 1, 3}, input{1, 1, 1, 3};
+    return roi_pool_backward(upload({shape, float32, rows}),
+                             upload(repeated_box(2, {0, 0, 0, 2, 0})),
+                             broadcast_to(upload(Tensor::counting(input, int32)), shape), input);
+  };
+  EXPECT_TRUE(equal(add({kInfinity, kInfinity, -kInfinity, -1, -kInfinity, -kInfinity}),
+                    {{1, 1, 1, 3}, float32, {kInfinity, kNaN, -kInfinity}}));
+  EXPECT_TRUE(equal(add({0x1p127, -0x1p-126, 1, 0x1p127, -0x1p-126, -0x1p-24}),
+                    {{1, 1, 1, 3}, float32, {kInfinity, -0x1p-125, 1 - 0x1p-24}}));
+}
+
 TEST_P(RoiBackward, EveryBoxMayLandOnOnePixel) {
   check({1, 3, 20, 20}, repeated_box(1000, {0, 9.25, 17.25, 9.375, 17.375}), {7, 1, 1, true});
 }

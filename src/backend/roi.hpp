@@ -22,13 +22,19 @@ struct RoiGradients {
 // A piece is a box, or one part of at most 8 x 8 of its bins.
 inline constexpr std::int64_t kMaxRoiPieces = std::int64_t{1} << 29;
 
+// Whether there is more work side by side in a bin than across the channels, as far as shapes tell.
+inline bool has_few_large_planes(const Dims& image, const Dims& bins) {
+  return image[1] < 8 && image[2] * image[3] >= 256 * bins[2] * bins[3];
+}
+
 struct RoiKernels : Interface {
   virtual ~RoiKernels() = default;
 
-  // The features are channels-last, [N, H, W, C], and may be empty. The boxes are [K, 5], float32
-  // unless the features are float64 too. The outputs are [K, C, rows, columns].
-  virtual void roi_pool(Launch& launch, const View& features, const View& boxes, const View& values,
-                        const View& argmax, double spatial_scale) const = 0;
+  // The features are [N, H, W, C]: dense, or if planar a view of a dense [N, C, H, W]. They may be
+  // empty. The boxes are [K, 5], float32 unless the features are float64 too. The outputs are
+  // [K, C, rows, columns].
+  virtual void roi_pool(Launch& launch, const View& features, bool is_planar, const View& boxes,
+                        const View& values, const View& argmax, double spatial_scale) const = 0;
 
   // The forward pass had boxes of `box_dtype`, and its bins depend on that.
   virtual void roi_pool_backward(Launch& launch, const RoiGradients& arrays, double spatial_scale,

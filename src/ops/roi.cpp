@@ -87,6 +87,12 @@ Array run_backward(const Array& grad, const Array& rois, const Dims& input_shape
   return astype(result, grad.dtype());
 }
 
+Array channels_last(const Array& image) { return permute_dims(image, {0, 2, 3, 1}); }
+
+Array features_of(const Array& image, bool is_planar) {
+  return is_planar ? channels_last(contiguous(image)) : contiguous(channels_last(image));
+}
+
 // Channels that lie side by side are read several times faster. Moving them there pays if there are
 // enough of them, and the boxes read about as much as the image holds.
 bool prefers_channels_last(const Array& image, const Dims& result_shape) {
@@ -105,12 +111,13 @@ std::pair<Array, Array> roi_pool(const Array& image, const Array& rois, Size2 ou
   const Array argmax(shape, DType::int32, image.device());
   if (values.is_empty()) return {values, argmax};
 
-  // Boxes overlap and channels share their bins, so staging the channels last pays on every device.
-  const Array features = contiguous(permute_dims(image, {0, 2, 3, 1}));
+  // Boxes overlap and channels share their bins, so staging the channels last nearly always pays.
+  const bool is_planar = has_few_large_planes(image.shape(), shape);
+  const Array features = features_of(image, is_planar);
   const Array boxes = dense(rois, real_for(rois.dtype()));
   Call call(image.device());
-  call.kernels().roi.roi_pool(call, call.read(features), call.read(boxes), call.write(values),
-                              call.write(argmax), spatial_scale);
+  call.kernels().roi.roi_pool(call, call.read(features), is_planar, call.read(boxes),
+                              call.write(values), call.write(argmax), spatial_scale);
   return {values, argmax};
 }
 
@@ -137,11 +144,9 @@ Array roi_align(const Array& image, const Array& rois, Size2 output_size,
   if (image.is_empty() || rois.is_empty()) return zeros(shape, image.dtype(), image.device());
   Array values(shape, image.dtype(), image.device());
 
-  const Dims channels_last{0, 2, 3, 1};
-  const Array turned = permute_dims(image, channels_last);
-  const bool is_planar = !turned.layout().is_contiguous() && !prefers_channels_last(image, shape);
-  const Array features =
-      is_planar ? permute_dims(contiguous(image), channels_last) : contiguous(turned);
+  const bool is_planar =
+      !channels_last(image).layout().is_contiguous() && !prefers_channels_last(image, shape);
+  const Array features = features_of(image, is_planar);
   const Array boxes = dense(rois, real_for(image.dtype()));
   Call call(image.device());
   call.kernels().roi_align.roi_align(call, call.read(features), is_planar, call.read(boxes),

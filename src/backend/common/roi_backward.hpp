@@ -24,12 +24,13 @@ struct RoiGather {
 
 inline RoiGatherPlan plan_roi_gather(const RoiGradients& arrays, int group) {
   const RoiShape shape = roi_shape(arrays);
-  const int tile_height = group / kGatherWidth;
-  const std::int64_t tiles_across = divide_up(shape.width, kGatherWidth);
-  const std::int64_t tiles = tiles_across * divide_up(shape.height, tile_height);
-  const std::int64_t pieces_across = divide_up(shape.bin_columns, kPieceSide);
-  const std::int64_t pieces = pieces_across * divide_up(shape.bin_rows, kPieceSide);
-  const std::int64_t all_pieces = pieces * arrays.boxes.shape[0];
+  const RoiTiling of_image =
+      tiling_of(shape.height, shape.width, group / kGatherWidth, kGatherWidth);
+  const RoiTiling of_box =
+      tiling_of(shape.bin_rows, shape.bin_columns, even_run(shape.bin_rows, kPieceSide),
+                even_run(shape.bin_columns, kPieceSide));
+  const std::int64_t tiles = of_image.by_patches.divisor;
+  const std::int64_t all_pieces = of_box.by_patches.divisor * arrays.boxes.shape[0];
   const std::int64_t groups = divide_up(shape.channels, kGatherChannels);
 
   // Enough to fill a large device, if they take no more memory than the gradient does.
@@ -37,15 +38,10 @@ inline RoiGatherPlan plan_roi_gather(const RoiGradients& arrays, int group) {
                                       arrays.grad.size() / shape.channels / group);
   return {.shape = shape,
           .by_channel_groups = divider_of(groups),
-          .by_tiles = divider_of(tiles),
-          .by_tiles_across = divider_of(tiles_across),
-          .by_pieces = divider_of(pieces),
-          .by_pieces_across = divider_of(pieces_across),
+          .of_image = of_image,
+          .of_box = of_box,
           .tiles = tiles * shape.batch,
           .touch_unit = divide_up(all_pieces * tiles, 1 << 30),
-          .tile_height = tile_height,
-          .piece_rows = even_run(shape.bin_rows, kPieceSide),
-          .piece_columns = even_run(shape.bin_columns, kPieceSide),
           .pieces = static_cast<int>(all_pieces),
           .slots = slots > 2 ? static_cast<int>(slots) : 0};
 }

@@ -1,9 +1,11 @@
-// A task is one box and a block of channels. Lanes run across the channels, which share their bins.
+// A task is one box and a block of channels. Lanes run across the channels, which share their bins;
+// or, in planar features, along the rows of a bin.
 #define HWY_TARGET_INCLUDE "backend/cpu/roi.cpp"
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "backend/common/roi.hpp"
 #include "backend/cpu/kernels-inl.hpp"
@@ -52,11 +54,34 @@ void find_winners(const T* image, const RoiShape& shape, int channels, Range row
   }
 }
 
+// The same for one plane.
+template <class T>
+KeyFor<T> find_winner(const T* plane, int width, Range rows, Range columns) {
+  using Key = KeyFor<T>;
+  const Tag<Key> keys;
+  auto best = splat(kLowestKey<Key>), winners = splat<Key>(rows.begin * width + columns.begin);
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for_each_vector<kLanes<Key>>(y * width + columns.begin, y * width + columns.end,
+                                 [&](int at, int count) {
+                                   const Vector<Key> key = load_keys(plane + at, count);
+                                   const auto wins = hn::And(key > best, hn::FirstN(keys, count));
+                                   best = hn::IfThenElse(wins, key, best);
+                                   winners = hn::IfThenElse(wins, count_from<Key>(at), winners);
+                                 });
+  }
+  const auto is_greatest = best == hn::MaxOfLanes(keys, best);
+  return hn::GetLane(hn::MinOfLanes(
+      keys, hn::IfThenElse(is_greatest, winners, splat(std::numeric_limits<Key>::max()))));
+}
+
 // `features`, `values` and `argmax` start at the block's first channel.
 template <class T>
-void pool_box(const T* features, const RoiShape& shape, const Box& box, int channels, T* values,
-              std::int32_t* argmax) {
+void pool_box(const T* features, bool is_planar, const RoiShape& shape, const Box& box,
+              int channels, T* values, std::int32_t* argmax) {
   const std::int64_t bins = std::int64_t{shape.bin_rows} * shape.bin_columns;
+  const std::int64_t pixels = std::int64_t{shape.height} * shape.width;
+  const std::int64_t pixel_pitch = is_planar ? 1 : shape.channels,
+                     channel_pitch = is_planar ? pixels : 1;
   alignas(64) std::array<KeyFor<T>, kChannelBlock> winners;
   for (int bin = 0; bin < bins; ++bin) {
     const Range rows = roi_bin(box.rows, bin / shape.bin_columns, shape.height);
@@ -68,24 +93,31 @@ void pool_box(const T* features, const RoiShape& shape, const Box& box, int chan
       }
       continue;
     }
-    const std::int64_t pitch = shape.channels;
-    const T* image = features + box.image * shape.height * shape.width * pitch;
-    find_winners(image, shape, channels, rows, columns, winners.data());
+    const T* image = features + box.image * pixels * shape.channels;
+    if (is_planar) {
+      for (int channel = 0; channel < channels; ++channel) {
+        winners[channel] = find_winner(image + channel * pixels, shape.width, rows, columns);
+      }
+    } else {
+      find_winners(image, shape, channels, rows, columns, winners.data());
+    }
     for (int channel = 0; channel < channels; ++channel) {
-      values[channel * bins + bin] = image[winners[channel] * pitch + channel];
+      values[channel * bins + bin] =
+          image[winners[channel] * pixel_pitch + channel * channel_pitch];
       argmax[channel * bins + bin] = static_cast<std::int32_t>(winners[channel]);
     }
   }
 }
 
 struct Roi final : RoiKernels {
-  void roi_pool(Launch& /*launch*/, const View& features, const View& boxes, const View& values,
-                const View& argmax, double spatial_scale) const override {
+  void roi_pool(Launch& /*launch*/, const View& features, bool is_planar, const View& boxes,
+                const View& values, const View& argmax, double spatial_scale) const override {
     const RoiShape shape = roi_shape(features, values);
     const std::int64_t bins = std::int64_t{shape.bin_rows} * shape.bin_columns;
     const std::int64_t blocks = divide_up(shape.channels, kChannelBlock);
     const std::int64_t tasks = boxes.shape[0] * blocks;
-    parallel_for(tasks, 8 * values.bytes() / tasks, [&](auto begin, auto end) {
+    const std::int64_t reads = is_planar ? 64 : 8;  // For each output, at a guess.
+    parallel_for(tasks, reads * values.bytes() / tasks, [&](auto begin, auto end) {
       for (std::int64_t task = begin; task < end; ++task) {
         const std::int64_t row = task / blocks;
         const int first = static_cast<int>(task % blocks) * kChannelBlock;
@@ -94,7 +126,7 @@ struct Roi final : RoiKernels {
                             : read_box(boxes.data<float>() + 5 * row, spatial_scale, shape);
         const std::int64_t start = (row * shape.channels + first) * bins;
         visit_dtype<kOrdered>(features.dtype, [&]<class T>() {
-          pool_box(features.data<T>() + first, shape, box,
+          pool_box(features.data<T>() + first * features.strides[3], is_planar, shape, box,
                    std::min(kChannelBlock, shape.channels - first), values.data<T>() + start,
                    argmax.data<std::int32_t>() + start);
         });

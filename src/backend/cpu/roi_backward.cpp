@@ -19,9 +19,12 @@ namespace {
 // taps.
 template <class Real, int block>
 struct AlignedScatter {
-  static constexpr bool kIsPooled = false;
   static constexpr int kPixelPitch = block;
   static int channel_pitch(const PixelTile& /*tile*/) { return 1; }
+
+  static Range extent(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
+    return roi_extent(box, rule, axis, {0, axis.bins});
+  }
 
   RoiTaps<Real> rows, columns;
 
@@ -78,9 +81,13 @@ HWY_INLINE Vector<std::uint32_t> quotients_of(Vector<std::uint32_t> numbers, Div
 // One that is outside its bin or the tile goes to a spare sum.
 template <class Real>
 struct PooledScatter {
-  static constexpr bool kIsPooled = true;
   static constexpr int kPixelPitch = 1, kStep = kLanes<std::int32_t>;
   static int channel_pitch(const PixelTile& tile) { return tile.area() + kStep; }
+
+  static Range extent(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
+    const RoiSpan span = pooled_span(box, rule, axis);
+    return {roi_bin(span, 0, axis.length).begin, roi_bin(span, axis.bins - 1, axis.length).end};
+  }
 
   // Of the bins in the rows that touch the tile, and clipped to it.
   std::vector<std::int32_t> tops, bottoms, lefts, rights, places;

@@ -47,7 +47,7 @@ struct RoiPass {
 };
 
 // By image, and then in the order of the boxes. Padding has image -1.
-template <bool is_pooled, class Real>
+template <class Scatter, class Real>
 std::vector<RoiExtent> find_extents(const RoiPass<Real>& pass) {
   std::vector<RoiExtent> extents(pass.arrays.boxes.shape[0]);
   const RoiAxis down = roi_axis(pass.shape, true), across = roi_axis(pass.shape, false);
@@ -56,8 +56,8 @@ std::vector<RoiExtent> find_extents(const RoiPass<Real>& pass) {
                  for (std::int64_t box = begin; box < end; ++box) {
                    const Real* row = pass.row_of(box);
                    extents[box] = {roi_image(row, pass.shape.batch), box,
-                                   roi_extent(row, pass.rule, down, {0, down.bins}, is_pooled),
-                                   roi_extent(row, pass.rule, across, {0, across.bins}, is_pooled)};
+                                   Scatter::extent(row, pass.rule, down),
+                                   Scatter::extent(row, pass.rule, across)};
                  }
                });
   std::ranges::stable_sort(extents, {}, &RoiExtent::image);
@@ -87,7 +87,7 @@ void write_tile(const double* sums, const PixelTile& tile, const RoiShape& shape
 template <class Scatter, class Real>
 void scatter_by_tiles(const RoiPass<Real>& pass, int block) {
   const RoiShape& shape = pass.shape;
-  const std::vector<RoiExtent> extents = find_extents<Scatter::kIsPooled>(pass);
+  const std::vector<RoiExtent> extents = find_extents<Scatter>(pass);
   const int width = even_run(shape.width, kWidestTile);
   const std::int64_t across = divide_up(shape.width, width);
   const std::int64_t blocks = divide_up(shape.channels, block);

@@ -1,11 +1,13 @@
 // Threads run across the channels of a bin, which lie side by side and share their loop. The
-// results turn in shared memory, so that they are written along the bins.
+// results turn in shared memory, so that they are written along the bins. For planar features, see
+// backend/portable/roi_planar_group.h.
 #include "backend/common/roi.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/roi_backward.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/roi_plan.h"
+#include "backend/portable/roi_planar_group.h"
 #include "backend/roi.hpp"
 
 namespace tercet::impl::cuda {
@@ -74,7 +76,8 @@ __global__ void __launch_bounds__(kThreads, kResidentBlocks)
     const int bins = least(kRoiBins, bin_count - task.first_bin);
     const int channels = least(kRoiLanes * pack, shape.channels - task.first_channel);
     if (thread < bins)
-      placed[thread] = place_bin(plan, boxes + 5 * task.box, scale, task.first_bin + thread);
+      placed[thread] = place_bin(shape, plan.by_bin_columns, boxes + 5 * task.box, scale,
+                                 task.first_bin + thread);
     __syncthreads();
 
     for (int bin = thread / kRoiLanes; bin < bins && channel < channels;
@@ -95,30 +98,51 @@ __global__ void __launch_bounds__(kThreads, kResidentBlocks)
 }
 
 template <class T, class Real>
-void pool_with(Launch& launch, const View& features, const View& boxes, const View& values,
-               const View& argmax, double spatial_scale) {
+__global__ void __launch_bounds__(kThreads)
+    pool_planes(const T* __restrict__ features, const Real* __restrict__ boxes,
+                T* __restrict__ values, std::int32_t* __restrict__ argmax, RoiPlanarPlan plan,
+                Real scale) {
+  using Group = RoiPlanarGroup<T, Real, kThreads>;
+  __shared__ typename Group::Maximum maxima[kThreads];
+  for (std::int64_t task = blockIdx.x; task * Group::kTeams < plan.outputs; task += gridDim.x) {
+    Group::pool_outputs(features, boxes, values, argmax, plan, scale, task, maxima);
+  }
+}
+
+template <class T, class Real>
+void pool_with(Launch& launch, const View& features, bool is_planar, const View& boxes,
+               const View& values, const View& argmax, double spatial_scale) {
+  const auto run_with = [&](Grid grid, auto kernel, auto plan) {
+    run(launch, grid, kernel, features.data<T>(), boxes.data<Real>(), values.data<T>(),
+        argmax.data<std::int32_t>(), plan, static_cast<Real>(spatial_scale));
+  };
+  const RoiShape shape = roi_shape(features, values);
+  if (is_planar) {
+    return run_with(grid_for(values.size() * kRoiTeam), pool_planes<T, Real>,
+                    plan_planar_roi(shape, boxes.shape[0]));
+  }
   constexpr int kPack = sizeof(T) <= 4 ? 4 : 1;
   const bool is_packed = has_packed_rows(features, kPack);
-  const RoiPlan plan = plan_roi(roi_shape(features, values), boxes.shape[0], is_packed ? kPack : 1);
-  run(launch, {plan.task_count}, is_packed ? pool_boxes<T, Real, kPack> : pool_boxes<T, Real, 1>,
-      features.data<T>(), boxes.data<Real>(), values.data<T>(), argmax.data<std::int32_t>(), plan,
-      static_cast<Real>(spatial_scale));
+  const RoiPlan plan = plan_roi(shape, boxes.shape[0], is_packed ? kPack : 1);
+  run_with({plan.task_count}, is_packed ? pool_boxes<T, Real, kPack> : pool_boxes<T, Real, 1>,
+           plan);
 }
 
 struct Roi final : RoiKernels {
-  void roi_pool(Launch& launch, const View& features, const View& boxes, const View& values,
-                const View& argmax, double spatial_scale) const override {
+  void roi_pool(Launch& launch, const View& features, bool is_planar, const View& boxes,
+                const View& values, const View& argmax, double spatial_scale) const override {
     if (boxes.dtype == DType::float64) {
-      return pool_with<double, double>(launch, features, boxes, values, argmax, spatial_scale);
+      return pool_with<double, double>(launch, features, is_planar, boxes, values, argmax,
+                                       spatial_scale);
     }
     visit_dtype<kOrdered>(features.dtype, [&]<class T>() {
-      pool_with<T, float>(launch, features, boxes, values, argmax, spatial_scale);
+      pool_with<T, float>(launch, features, is_planar, boxes, values, argmax, spatial_scale);
     });
   }
 
   void roi_pool_backward(Launch& launch, const RoiGradients& arrays, double spatial_scale,
                          DType box_dtype) const override {
-    gather_roi_gradients(launch, arrays, {spatial_scale}, box_dtype, true);
+    scatter_roi_gradients(launch, arrays, {spatial_scale}, box_dtype, true);
   }
 };
 

@@ -1,5 +1,6 @@
 // A block takes a tile of one box's bins and channels; see backend/portable/roi_align_group.h.
 #include "backend/common/roi.hpp"
+#include "backend/common/roi_scatter.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/roi_backward.cuh"
@@ -37,7 +38,8 @@ struct RoiAlign final : RoiAlignKernels {
 
   void roi_align_backward(Launch& launch, const RoiGradients& arrays,
                           const RoiOptions& options) const override {
-    gather_roi_gradients(launch, arrays, options, arrays.boxes.dtype, false);
+    if (!has_sparse_samples(arrays, options)) return gather_roi_gradients(launch, arrays, options);
+    scatter_roi_gradients(launch, arrays, options, arrays.boxes.dtype, false);
   }
 };
 

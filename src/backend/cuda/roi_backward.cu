@@ -44,15 +44,14 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-template <class Real, bool is_pooled>
+template <class Real>
 void gather_with(Launch& launch, const RoiGradients& views, RoiRule<Real> rule) {
-  using Group = RoiBackwardGroup<Real, is_pooled, kThreads>;
+  using Group = RoiBackwardGroup<Real, kThreads>;
   const RoiGather gather = prepare_roi_gather(launch, views, kThreads);
   const RoiGatherPlan& plan = gather.plan;
   RoiTotals* totals = gather.marks.data<RoiTotals>();
   const typename Group::Arrays arrays{views.grad.data<Real>(),
                                       views.boxes.data<Real>(),
-                                      is_pooled ? views.argmax.data<int>() : nullptr,
                                       views.result.data<Real>(),
                                       totals,
                                       reinterpret_cast<RoiTile*>(totals + 1),
@@ -71,12 +70,9 @@ void gather_with(Launch& launch, const RoiGradients& views, RoiRule<Real> rule) 
 
 }  // namespace
 
-void gather_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options,
-                          DType box_dtype, bool is_pooled) {
-  visit_real_for(arrays.grad.dtype, [&]<class Real>() {
-    const auto gather = is_pooled ? gather_with<Real, true> : gather_with<Real, false>;
-    gather(launch, arrays, roi_rule<Real>(options, box_dtype));
-  });
+void gather_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options) {
+  visit_real_for(arrays.grad.dtype,
+                 [&]<class Real>() { gather_with(launch, arrays, roi_rule<Real>(options)); });
 }
 
 }  // namespace tercet::impl::cuda

@@ -4,8 +4,11 @@
 
 namespace tercet::impl::cuda {
 
-// The backward pass of either ROI op.
-void gather_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options,
-                          DType box_dtype, bool is_pooled);
+// The backward pass of ROI align.
+void gather_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options);
+
+// That of pooling, or of ROI align if it has_sparse_samples.
+void scatter_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options,
+                           DType box_dtype, bool is_pooled);
 
 }  // namespace tercet::impl::cuda

@@ -1,11 +1,14 @@
 // Items run across the channels of a bin, which lie side by side and share their loop. The results
-// turn in local memory, so that they are written along the bins.
+// turn in local memory, so that they are written along the bins. For planar features, see
+// backend/portable/roi_planar_group.h.
 #include "backend/opencl/element.h"
 
 // Boxes have a precision of their own.
 #define Real Coordinate
 #include "backend/portable/roi_plan.h"
 #undef Real
+
+#include "backend/portable/roi_planar_group.h"
 
 typedef struct __attribute__((aligned(sizeof(T) * PACK))) {
   T lanes[PACK];
@@ -63,7 +66,8 @@ KERNEL pool_boxes(IN(T, features), IN(Coordinate, boxes), OUT(T, values), OUT(in
     const int bins = least(kRoiBins, bin_count - task.first_bin);
     const int channels = least(kTileChannels, shape.channels - task.first_channel);
     FOR_EACH_IN_GROUP(bin, bins) {
-      placed[bin] = place_bin(plan, boxes + 5 * task.box, scale, task.first_bin + bin);
+      placed[bin] =
+          place_bin(shape, plan.by_bin_columns, boxes + 5 * task.box, scale, task.first_bin + bin);
     }
     SYNC();
 
@@ -81,5 +85,14 @@ KERNEL pool_boxes(IN(T, features), IN(Coordinate, boxes), OUT(T, values), OUT(in
       values[at] = tile_values[slot];
       argmax[at] = tile_winners[slot];
     }
+  }
+}
+
+KERNEL pool_planes(IN(T, features), IN(Coordinate, boxes), OUT(T, values), OUT(int, argmax),
+                   RoiPlanarPlan plan, Coordinate scale) {
+  SEEK(features), SEEK(boxes), SEEK(values), SEEK(argmax);
+  local Maximum maxima[GROUP];
+  FOR_EACH_GROUP(task, (plan.outputs - 1) / kTeams + 1) {
+    pool_outputs(features, boxes, values, argmax, plan, scale, task, maxima);
   }
 }

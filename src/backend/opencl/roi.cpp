@@ -12,13 +12,19 @@ extern const char* const kRoiSource;
 namespace {
 
 struct Roi final : RoiKernels {
-  void roi_pool(Launch& launch, const View& features, const View& boxes, const View& values,
-                const View& argmax, double spatial_scale) const override {
-    const int pack = size_of(features.dtype) <= 4 && has_packed_rows(features, 4) ? 4 : 1;
-    const RoiPlan plan = plan_roi(roi_shape(features, values), boxes.shape[0], pack);
+  void roi_pool(Launch& launch, const View& features, bool is_planar, const View& boxes,
+                const View& values, const View& argmax, double spatial_scale) const override {
+    const int pack =
+        !is_planar && size_of(features.dtype) <= 4 && has_packed_rows(features, 4) ? 4 : 1;
+    const RoiShape shape = roi_shape(features, values);
     const auto run_with = [&](const char* type, auto scale) {
       const Program program{kRoiSource, define_element(features.dtype) +
                                             define("Coordinate", type) + define("PACK", pack)};
+      if (is_planar) {
+        return run(launch, program, "pool_planes", Items{values.size() * kRoiTeam}, features, boxes,
+                   values, argmax, plan_planar_roi(shape, boxes.shape[0]), scale);
+      }
+      const RoiPlan plan = plan_roi(shape, boxes.shape[0], pack);
       run(launch, program, "pool_boxes", Groups{plan.task_count}, features, boxes, values, argmax,
           plan, scale);
     };
@@ -31,7 +37,7 @@ struct Roi final : RoiKernels {
 
   void roi_pool_backward(Launch& launch, const RoiGradients& arrays, double spatial_scale,
                          DType box_dtype) const override {
-    gather_roi_gradients(launch, arrays, {spatial_scale}, box_dtype, true);
+    scatter_roi_gradients(launch, arrays, {spatial_scale}, box_dtype, true);
   }
 };
 

@@ -1,5 +1,6 @@
 #include "backend/roi_align.hpp"
 #include "backend/common/roi.hpp"
+#include "backend/common/roi_scatter.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/roi_backward.hpp"
 #include "backend/opencl/run.hpp"
@@ -28,7 +29,8 @@ struct RoiAlign final : RoiAlignKernels {
 
   void roi_align_backward(Launch& launch, const RoiGradients& arrays,
                           const RoiOptions& options) const override {
-    gather_roi_gradients(launch, arrays, options, arrays.boxes.dtype, false);
+    if (!has_sparse_samples(arrays, options)) return gather_roi_gradients(launch, arrays, options);
+    scatter_roi_gradients(launch, arrays, options, arrays.boxes.dtype, false);
   }
 };
 

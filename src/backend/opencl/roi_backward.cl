@@ -3,23 +3,17 @@
 #include "backend/portable/roi_backward_group.h"
 
 // Every step takes the same arguments.
-#define PARAMETERS                                                                      \
-  IN(Real, grad), IN(Real, boxes), IN(int, argmax), OUT(Real, result), OUT(int, marks), \
-      OUT(long, extents), OUT(long, owners), OUT(Real, partials), RoiRule rule, RoiGatherPlan plan
+#define PARAMETERS                                                                         \
+  IN(Real, grad), IN(Real, boxes), OUT(Real, result), OUT(int, marks), OUT(long, extents), \
+      OUT(long, owners), OUT(Real, partials), RoiRule rule, RoiGatherPlan plan
 
-#define UNPACK(arrays)                                      \
-  SEEK(grad), SEEK(boxes), SEEK(argmax), SEEK(result);      \
-  SEEK(marks), SEEK(extents), SEEK(owners), SEEK(partials); \
-  global RoiTotals* totals = (global RoiTotals*)marks;      \
-  const Arrays arrays = {grad,                              \
-                         boxes,                             \
-                         argmax,                            \
-                         result,                            \
-                         totals,                            \
-                         (global RoiTile*)(totals + 1),     \
-                         (global RoiPatch*)extents,         \
-                         owners,                            \
-                         partials}
+#define UNPACK(arrays)                                                                           \
+  SEEK(grad), SEEK(boxes), SEEK(result);                                                         \
+  SEEK(marks), SEEK(extents), SEEK(owners), SEEK(partials);                                      \
+  global RoiTotals* totals = (global RoiTotals*)marks;                                           \
+  const Arrays arrays = {                                                                        \
+      grad,   boxes,   result, totals, (global RoiTile*)(totals + 1), (global RoiPatch*)extents, \
+      owners, partials}
 
 KERNEL mark_all_tiles(PARAMETERS) {
   UNPACK(arrays);

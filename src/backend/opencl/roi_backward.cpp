@@ -9,17 +9,14 @@ namespace tercet::impl::opencl {
 
 extern const char* const kRoiBackwardSource;
 
-void gather_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options,
-                          DType box_dtype, bool is_pooled) {
-  const Program program{kRoiBackwardSource,
-                        define_element(arrays.grad.dtype) + define("IS_POOLED", is_pooled)};
+void gather_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options) {
+  const Program program{kRoiBackwardSource, define_element(arrays.grad.dtype)};
   const RoiGather gather = prepare_roi_gather(launch, arrays, group_size(launch, program));
   const RoiGatherPlan& plan = gather.plan;
   visit_real_for(arrays.grad.dtype, [&]<class Real>() {
     const auto step = [&](const char* kernel, auto work) {
-      run(launch, program, kernel, work, arrays.grad, arrays.boxes,
-          is_pooled ? arrays.argmax : arrays.grad, arrays.result, gather.marks, gather.extents,
-          gather.owners, gather.partials, roi_rule<Real>(options, box_dtype), plan);
+      run(launch, program, kernel, work, arrays.grad, arrays.boxes, arrays.result, gather.marks,
+          gather.extents, gather.owners, gather.partials, roi_rule<Real>(options), plan);
     };
     step("mark_all_tiles", Items{std::int64_t{plan.pieces} * kPieceTeam});
     if (plan.slots > 0) step("cut_tiles", Items{plan.tiles});

@@ -56,6 +56,8 @@ TERCET_FUNCTION Range common_part(Range a, Range b) {
   return both;
 }
 
+TERCET_FUNCTION bool holds(Range range, int at) { return at >= range.begin && at < range.end; }
+
 TERCET_FUNCTION bool ranges_meet(Range a, Range b) {
   return greatest(a.begin, b.begin) < least(a.end, b.end);
 }

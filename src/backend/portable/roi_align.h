@@ -137,16 +137,10 @@ TERCET_REAL_FUNCTION TERCET_REAL(RoiTap) roi_tap(TERCET_REAL(RoiSamples) samples
   return tap;
 }
 
-// The pixels that a run of bins of either op may pass a gradient to.
+// The pixels that a run of bins may pass a gradient to.
 TERCET_REAL_FUNCTION Range roi_extent(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule,
-                                      RoiAxis axis, Range bins, bool is_pooled) {
+                                      RoiAxis axis, Range bins) {
   Range extent = {axis.length, 0};
-  if (is_pooled) {
-    const RoiSpan span = pooled_span(box, rule, axis);
-    extent.begin = roi_bin(span, bins.begin, axis.length).begin;
-    extent.end = roi_bin(span, bins.end - 1, axis.length).end;
-    return extent;
-  }
   for (int bin = bins.begin; bin < bins.end; ++bin) {
     const Range pixels = roi_samples(box, rule, axis, bin).pixels;
     if (pixels.begin >= pixels.end) continue;

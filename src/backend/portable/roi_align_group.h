@@ -133,14 +133,18 @@ TERCET_GROUP_FUNCTION void write_sums(TERCET_GLOBAL T* values, RoiAlignPlan plan
   const int bins = (int)plan.by_bins.divisor;
   const int bin_count = plan.shape.bin_rows * plan.shape.bin_columns;
   values += (task.box * plan.shape.channels + task.channels.begin) * bin_count;
-  TERCET_SHARE(slot, (task.channels.end - task.channels.begin) * bins) {
-    const int channel = quotient_of(slot, plan.by_bins), bin = slot - channel * bins;
+
+  // An item keeps to one bin, so that it finds its place once.
+  const int ways = greatest(quotient_of(kGroup, plan.by_bins), 1);
+  TERCET_SHARE(slot, ways * bins) {
+    const int way = quotient_of(slot, plan.by_bins), bin = slot - way * bins;
     const int down = quotient_of(bin, plan.by_columns);
     const int row = task.rows.begin + down;
     const int column = task.columns.begin + bin - down * (int)plan.by_columns.divisor;
-    if (row < task.rows.end && column < task.columns.end) {
-      values[(int64_t)channel * bin_count + (row * plan.shape.bin_columns + column)] =
-          narrow(shared->sums[channel * sum_pitch(plan) + bin]);
+    if (row >= task.rows.end || column >= task.columns.end) continue;
+    TERCET_GLOBAL T* to = values + (row * plan.shape.bin_columns + column);
+    for (int channel = way; channel < task.channels.end - task.channels.begin; channel += ways) {
+      to[(int64_t)channel * bin_count] = narrow(shared->sums[channel * sum_pitch(plan) + bin]);
     }
   }
 }

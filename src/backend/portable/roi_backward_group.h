@@ -1,4 +1,4 @@
-// What GPU threads do in the backward passes of both ROI ops, in CUDA and in OpenCL alike. The
+// What GPU threads do in the backward pass of ROI align, in CUDA and in OpenCL alike. The
 // steps are mark_tiles, cut_tile, gather_tile and add_slices; roi_backward_plan.h explains them.
 //
 // In gather_tile an item owns a pixel, and keeps its sums in registers. For a batch of pieces, the
@@ -12,16 +12,15 @@
 TERCET_NAMESPACE_BEGIN
 
 #ifdef __OPENCL_C_VERSION__
-enum { kGroup = GROUP, kIsPooled = IS_POOLED };
+enum { kGroup = GROUP };
 #else
-template <class Real, bool kIsPooled, int kGroup>
+template <class Real, int kGroup>
 struct RoiBackwardGroup {
 #endif
 
 typedef struct {
   TERCET_GLOBAL const Real* grad;
   TERCET_GLOBAL const Real* boxes;
-  TERCET_GLOBAL const int* argmax;  // Only for pooling.
   TERCET_GLOBAL Real* result;
   TERCET_GLOBAL RoiTotals* totals;
   TERCET_GLOBAL RoiTile* tiles;
@@ -34,7 +33,7 @@ enum { kBatch = 64 / sizeof(Real), kWords = kGroup / 32 };
 
 // The first index is twice a piece's place in the batch, plus 1 for its columns.
 typedef struct {
-  Real weights[2 * kBatch][kPieceSide][kIsPooled ? 1 : kGatherWidth + 1];
+  Real weights[2 * kBatch][kPieceSide][kGatherWidth + 1];
   int64_t starts[kBatch];  // Of each piece, in channel 0 of the gradient.
   uint32_t touching[kWords];
   int found[kGroup];
@@ -47,23 +46,24 @@ TERCET_GROUP_FUNCTION void mark_tiles(Arrays arrays, TERCET_REAL(RoiRule) rule, 
   const int piece = (int)(item / kPieceTeam), member = (int)(item % kPieceTeam);
   const RoiPatch bins = piece_bins(plan, piece);
   TERCET_GLOBAL const Real* box = arrays.boxes + 5 * bins.owner;
-  const RoiPatch extent = {
-      roi_image(box, plan.shape.batch),
-      roi_extent(box, rule, roi_axis(plan.shape, true), bins.rows, kIsPooled),
-      roi_extent(box, rule, roi_axis(plan.shape, false), bins.columns, kIsPooled)};
+  const RoiPatch extent = {roi_image(box, plan.shape.batch),
+                           roi_extent(box, rule, roi_axis(plan.shape, true), bins.rows),
+                           roi_extent(box, rule, roi_axis(plan.shape, false), bins.columns)};
   if (member == 0) arrays.extents[piece] = extent;
   const bool is_empty =
       extent.rows.begin >= extent.rows.end || extent.columns.begin >= extent.columns.end;
   if (extent.owner < 0 || is_empty) return;
 
-  const int top = extent.rows.begin / plan.tile_height, left = extent.columns.begin / kGatherWidth;
+  const int top = extent.rows.begin / plan.of_image.rows,
+            left = extent.columns.begin / kGatherWidth;
   const int across = (extent.columns.end - 1) / kGatherWidth + 1 - left;
-  const int count = ((extent.rows.end - 1) / plan.tile_height + 1 - top) * across;
+  const int count = ((extent.rows.end - 1) / plan.of_image.rows + 1 - top) * across;
   if (member == 0) atomic_add(&arrays.totals->touches, (int)((count - 1) / plan.touch_unit) + 1);
-  TERCET_GLOBAL RoiTile* corner = arrays.tiles + extent.owner * plan.by_tiles.divisor + left;
+  TERCET_GLOBAL RoiTile* corner =
+      arrays.tiles + extent.owner * plan.of_image.by_patches.divisor + left;
   for (int at = member; at < count; at += kPieceTeam) {
     TERCET_GLOBAL RoiTile* tile =
-        corner + (top + at / across) * plan.by_tiles_across.divisor + at % across;
+        corner + (top + at / across) * plan.of_image.by_across.divisor + at % across;
     atomic_add(&tile->touches, 1);
     atomic_max(&tile->end, piece + 1);
     atomic_max(&tile->onward, plan.pieces - piece);
@@ -110,11 +110,6 @@ TERCET_GROUP_FUNCTION int find_pieces(TERCET_GLOBAL const RoiPatch* extents, Ran
 TERCET_GROUP_FUNCTION uint32_t weigh_bin(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule,
                                          RoiAxis axis, int bin, Range lines,
                                          TERCET_LOCAL Real* weights) {
-  if (kIsPooled) {
-    const Range both = common_part(roi_bin(pooled_span(box, rule, axis), bin, axis.length), lines);
-    if (both.begin >= both.end) return 0;
-    return (1U << (both.end - lines.begin)) - (1U << (both.begin - lines.begin));
-  }
   const TERCET_REAL(RoiSamples) samples = roi_samples(box, rule, axis, bin);
   const Range both = common_part(samples.pixels, lines);
   uint32_t reached = 0;
@@ -163,28 +158,19 @@ TERCET_GROUP_FUNCTION void weigh_batch(TERCET_GLOBAL const Real* boxes, TERCET_R
 
 // Adds what one bin passes to a pixel. `at` is the bin's place in the first of the channels.
 TERCET_GROUP_FUNCTION void add_bin(Arrays arrays, RoiGatherPlan plan, int64_t at, int channels,
-                                   int pixel, Real weight, Real* sums) {
+                                   Real weight, Real* sums) {
   const int64_t pitch = plan.shape.bin_rows * plan.shape.bin_columns;
-  uint32_t passing = (1U << channels) - 1;
-  if (kIsPooled) {
-    passing = 0;
-    TERCET_UNROLL
-    for (int i = 0; i < kGatherChannels; ++i) {
-      const int winner = i < channels ? arrays.argmax[at + i * pitch] : -1;
-      passing |= (uint32_t)(winner == pixel) << i;
-    }
-  }
   Real incoming[kGatherChannels];
   TERCET_UNROLL
   for (int i = 0; i < kGatherChannels; ++i) {
-    incoming[i] = (passing >> i & 1) != 0 ? arrays.grad[at + i * pitch] : 0;
+    incoming[i] = i < channels ? arrays.grad[at + i * pitch] : 0;
   }
   TERCET_UNROLL
   for (int i = 0; i < kGatherChannels; ++i) sums[i] = fma(weight, incoming[i], sums[i]);
 }
 
-TERCET_GROUP_FUNCTION void add_batch(Arrays arrays, RoiGatherPlan plan, Range channels, int pixel,
-                                     int count, TERCET_LOCAL const Shared* shared, Real* sums) {
+TERCET_GROUP_FUNCTION void add_batch(Arrays arrays, RoiGatherPlan plan, Range channels, int count,
+                                     TERCET_LOCAL const Shared* shared, Real* sums) {
   const int y = TERCET_GROUP_ITEM / kGatherWidth, x = TERCET_GROUP_ITEM % kGatherWidth;
   const int64_t start = (int64_t)channels.begin * (plan.shape.bin_rows * plan.shape.bin_columns);
   for (int piece = 0; piece < count; ++piece) {
@@ -195,11 +181,10 @@ TERCET_GROUP_FUNCTION void add_batch(Arrays arrays, RoiGatherPlan plan, Range ch
     uint32_t columns = all_columns;
     while (rows != 0) {
       const int row = 31 - (int)clz(rows), column = 31 - (int)clz(columns);
-      const Real weight = kIsPooled ? 1
-                                    : shared->weights[2 * piece][row][y] *
-                                          shared->weights[2 * piece + 1][column][x];
+      const Real weight =
+          shared->weights[2 * piece][row][y] * shared->weights[2 * piece + 1][column][x];
       add_bin(arrays, plan, start + shared->starts[piece] + (row * plan.shape.bin_columns + column),
-              channels.end - channels.begin, pixel, weight, sums);
+              channels.end - channels.begin, weight, sums);
       columns ^= 1U << column;
       if (columns == 0) {
         rows ^= 1U << row;
@@ -241,7 +226,7 @@ TERCET_GROUP_FUNCTION void gather_tile(Arrays arrays, TERCET_REAL(RoiRule) rule,
     for (int first = 0; first < found; first += kBatch) {
       const int count = least(found - first, kBatch);
       weigh_batch(arrays.boxes, rule, plan, tile, first, count, shared);
-      add_batch(arrays, plan, channels, pixel, count, shared, sums);
+      add_batch(arrays, plan, channels, count, shared, sums);
     }
   }
 

@@ -1,4 +1,4 @@
-// How a GPU shares out the backward passes of both ROI ops.
+// How a GPU shares out the backward pass of ROI align.
 //
 // Floats that threads scatter would be added in a different order on every run, so each tile of
 // pixels gathers, from the pieces that touch it and in their order. A piece is a few of a box's
@@ -6,8 +6,7 @@
 // each with some of them. Slices are summed side by side into slots, and then added up in order.
 #pragma once
 
-#include "backend/portable/divider.h"
-#include "backend/portable/roi.h"
+#include "backend/portable/roi_patch.h"
 
 TERCET_NAMESPACE_BEGIN
 
@@ -22,12 +21,9 @@ enum {
 TERCET_STRUCT(RoiGatherPlan) {
   RoiShape shape;
   Divider by_channel_groups;
-  Divider by_tiles, by_tiles_across;    // Of an image.
-  Divider by_pieces, by_pieces_across;  // Of a box.
+  RoiTiling of_image, of_box;
   int64_t tiles;
   int64_t touch_unit;  // Touches are counted in these, so that their number fits an int.
-  int tile_height;
-  int piece_rows, piece_columns;
   int pieces;
   int slots;
 };
@@ -46,30 +42,12 @@ TERCET_STRUCT(RoiTile) {
   int first_slot;
 };
 
-// Some pixels of one image, or some bins of one box.
-TERCET_STRUCT(RoiPatch) {
-  int64_t owner;
-  Range rows, columns;
-};
-
-TERCET_FUNCTION RoiPatch nth_patch(int64_t index, Divider by_patches, Divider by_across, int height,
-                                   int width, int rows, int columns) {
-  const Division owner = divide(index, by_patches);
-  const int down = quotient_of((int)owner.remainder, by_across);
-  const int across = (int)owner.remainder - down * (int)by_across.divisor;
-  const RoiPatch patch = {owner.quotient, nth_run(down, height, rows),
-                          nth_run(across, width, columns)};
-  return patch;
-}
-
 TERCET_FUNCTION RoiPatch tile_pixels(RoiGatherPlan plan, int64_t tile) {
-  return nth_patch(tile, plan.by_tiles, plan.by_tiles_across, plan.tile_height, kGatherWidth,
-                   plan.shape.height, plan.shape.width);
+  return nth_patch(tile, plan.of_image, plan.shape.height, plan.shape.width);
 }
 
 TERCET_FUNCTION RoiPatch piece_bins(RoiGatherPlan plan, int piece) {
-  return nth_patch(piece, plan.by_pieces, plan.by_pieces_across, plan.piece_rows,
-                   plan.piece_columns, plan.shape.bin_rows, plan.shape.bin_columns);
+  return nth_patch(piece, plan.of_box, plan.shape.bin_rows, plan.shape.bin_columns);
 }
 
 // A tile that is cut gets at most twice its touches over the slices' length, so the slots suffice.

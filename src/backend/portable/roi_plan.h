@@ -38,6 +38,22 @@ TERCET_FUNCTION RoiTask roi_task(RoiPlan plan, int64_t index, int pack) {
   return task;
 }
 
+// In planar features, this many items share each output.
+enum { kRoiTeam = 32 };
+
+TERCET_STRUCT(RoiPlanarPlan) {
+  RoiShape shape;
+  Divider by_channels, by_bins, by_bin_columns;
+  int64_t outputs;
+};
+
+TERCET_FUNCTION RoiPlanarPlan plan_planar_roi(RoiShape shape, int64_t boxes) {
+  const int64_t bins = (int64_t)shape.bin_rows * shape.bin_columns;
+  const RoiPlanarPlan plan = {shape, divider_of(shape.channels), divider_of(bins),
+                              divider_of(shape.bin_columns), boxes * shape.channels * bins};
+  return plan;
+}
+
 // The pixels of one bin, worked out once for all channels.
 TERCET_STRUCT(RoiBin) {
   int64_t image_start;  // In pixels.
@@ -46,11 +62,10 @@ TERCET_STRUCT(RoiBin) {
   int area;
 };
 
-TERCET_REAL_FUNCTION RoiBin place_bin(RoiPlan plan, TERCET_GLOBAL const Real* box, Real scale,
-                                      int bin) {
-  const RoiShape shape = plan.shape;
+TERCET_REAL_FUNCTION RoiBin place_bin(RoiShape shape, Divider by_bin_columns,
+                                      TERCET_GLOBAL const Real* box, Real scale, int bin) {
   const int64_t image = roi_image(box, shape.batch);
-  const int row = quotient_of(bin, plan.by_bin_columns);
+  const int row = quotient_of(bin, by_bin_columns);
   const Range rows = roi_bin(roi_span(box[2], box[4], scale, shape.bin_rows), row, shape.height);
   const Range columns = roi_bin(roi_span(box[1], box[3], scale, shape.bin_columns),
                                 bin - row * shape.bin_columns, shape.width);
