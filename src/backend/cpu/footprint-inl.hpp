@@ -100,6 +100,13 @@ class Footprint {
   template <class T>
   HWY_INLINE std::array<Row, kTaps> read(const T* plane, const Sampling& sampling) const {
     std::array<Row, kTaps> taps;
+    if constexpr (kTaps == 2 && std::is_same_v<T, Real>) {
+      // The common case is worth code of its own, in which both rows share their offsets.
+      if (is_all_inside_) {
+        return {read_pairs(plane, offsets_[0][0]),
+                read_pairs(plane + sampling.width, offsets_[0][0])};
+      }
+    }
     if (is_all_outside) {
       for (Row& row : taps) row.fill(splat<Real>(0));
       return taps;
