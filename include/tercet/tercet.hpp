@@ -6,6 +6,7 @@
 #include "tercet/array.hpp"
 #include "tercet/base.hpp"
 #include "tercet/blur.hpp"
+#include "tercet/colmap.hpp"
 #include "tercet/color.hpp"
 #include "tercet/conv.hpp"
 #include "tercet/create.hpp"

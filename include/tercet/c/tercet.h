@@ -15,6 +15,7 @@
 #include "tercet/c/array.h"
 #include "tercet/c/base.h"
 #include "tercet/c/blur.h"
+#include "tercet/c/colmap.h"
 #include "tercet/c/color.h"
 #include "tercet/c/conv.h"
 #include "tercet/c/create.h"
