@@ -155,6 +155,12 @@ TEST_P(CallersAllocator, LetsAnArrayOutliveItsNativeScope) {
   }
   EXPECT_TRUE(identical(x, integers({1, 2, 3})));
   EXPECT_EQ(stock.lent(), 1);
+
+  // The host may have destroyed its stream by now.
+  x = {};
+  synchronize(device());
+  EXPECT_EQ(stock.lent(), 0);
+  EXPECT_EQ(stock.last_stream, native_stream(current_stream(device())));
 }
 
 TEST(NativeScope, RefusesToEndUnbegunOrToBeginWithoutAnAllocator) {

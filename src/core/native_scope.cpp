@@ -29,7 +29,10 @@ void begin_native_scope(Device& device, void* native_stream, const Allocator& al
   scope->successor = driver.borrow_queue(device.default_stream()->native());
   scope->stream = device.make_stream(driver.borrow_queue(native_stream));
   scope->outer = innermost;
-  set_current_stream(scope->stream);
+
+  // This pointer is counted apart, so that memory sees its home go when the scope ends.
+  set_current_stream(
+      {std::make_shared<std::shared_ptr<Stream>>(scope->stream), scope->stream.get()});
   innermost = scope.release();
 }
 
