@@ -208,6 +208,17 @@ TEST_P(Pooling, MatchesReferenceOnLargeImagesAndWindows) {
   }
 }
 
+TEST_P(Pooling, TakesWindowsThatAreNearlyAllPadding) {
+  constexpr Index kWide = 100'000'000;
+  const Array x = asarray(std::vector<float>{1, 4, 2, 3}, {1, 4}, device());
+  const Padding padding{{0, 0}, {kWide - 1, kWide - 1}};
+  const Size2 size{1, kWide}, stride{1, kWide / 5};
+  EXPECT_EQ(max_pool2d(x, {size, stride, padding}).to_vector<float>(),
+            (std::vector<float>{1, 4, 4, 4, 4, 4}));
+  EXPECT_EQ(avg_pool2d(x, {size, stride, padding, false, false}).to_vector<float>(),
+            (std::vector<float>{1, 2.5, 2.5, 2.5, 2.5, 3}));
+}
+
 TEST_P(Pooling, AdaptiveMaximaMatchReference) {
   for (int round = 0; round < 60 && !HasFailure(); ++round) {
     const Index most = random.pick({1, 3, 9, 40});

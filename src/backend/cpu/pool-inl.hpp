@@ -87,14 +87,16 @@ struct WindowLanes {
   WindowLanes(const WindowAxis& columns, Divider by_count, int first)
       : left(tap_position(columns, first, 0)) {
     const int last = std::min(first + kLanes<Index>, columns.count) - 1;
-    taps = is_adaptive(columns)
-               ? Range{0, columns.size}
-               : Range{real_taps(columns, last).begin, real_taps(columns, first).end};
-    if (columns.stride == 1 || columns.stride == 2) return;
+    if (columns.stride == 1 || columns.stride == 2) {
+      taps = {real_taps(columns, last).begin, real_taps(columns, first).end};
+      return;
+    }
+    // Each lane starts at its own first pixel, however much padding lies before it.
+    taps = {0, most_real_taps(columns)};
     for (int lane = 0; lane < kLanes<Index>; ++lane) {
       const int window = std::min(first + lane, last);
       const Ends pixels = real_pixels(columns, by_count, window);
-      starts[lane] = is_adaptive(columns) ? pixels.first : tap_position(columns, window, 0);
+      starts[lane] = pixels.first;
       ends[lane] = pixels.last + 1;
     }
   }
