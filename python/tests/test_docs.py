@@ -57,6 +57,7 @@ def test_reference_lists_the_cpp_functions():
 
 def test_reference_lists_the_python_names():
     peer("dask.distributed")
+    peer("tercet.torch")
     names = {"__version__", "__array_api_version__", "__array_namespace_info__"}
     names |= {f"dask.{name}" for name in peer("tercet.dask").__all__}
     names |= {f"x.{name}" for name in dir(tc.Array) if not name.startswith("_")}

@@ -105,6 +105,14 @@ def test_avg_pool2d(rng, place):
 
 
 @on_each_device
+def test_a_divisor_keeps_small_half_precision_gradients(place):
+    x = torch.ones(1, 1, 64, 64, dtype=torch.float16, device=place, requires_grad=True)
+    total = tt.avg_pool2d(x, 64, divisor_override=1)
+    total.backward(torch.full_like(total, 1e-4))
+    assert_identical(x.grad, torch.full_like(x, 1e-4))
+
+
+@on_each_device
 @pytest.mark.parametrize("name", ["max_pool2d", "avg_pool2d"])
 def test_a_lone_window_may_be_larger_than_the_image_in_ceil_mode(rng, place, name):
     x = normal(rng, (1, 2, 2, 7), place, torch.float64)
@@ -183,6 +191,7 @@ def test_nms(rng, place, count):
     )
     expected = theirs("batched_nms")(boxes.cpu(), scores.cpu(), classes.cpu(), 0.4)
     assert_identical(tt.batched_nms(boxes, scores, classes, 0.4).cpu(), expected)
+    assert_identical(tt.batched_nms(boxes, scores, classes.float(), 0.4).cpu(), expected)
 
 
 @on_each_device
@@ -237,10 +246,17 @@ def test_interpolate(rng, place, options):
     compare("interpolate", [normal(rng, (2, 3, 12, 14), place, torch.float64)], **options)
 
 
+def test_a_scale_factor_may_miss_a_whole_size_by_rounding(rng):
+    x = normal(rng, (1, 1, 50, 100), "cpu", torch.float64)
+    compare("interpolate", [x], scale_factor=1.1, mode="bilinear")
+
+
 @pytest.mark.parametrize(
     ("error", "words", "call"),
     [
         (ValueError, "does not fit", lambda x: tt.max_pool2d(x, 9)),
+        (ValueError, "does not fit", lambda x: tt.unfold(x.to("meta"), 9)),
+        (TypeError, "float input", lambda x: tt.avg_pool2d(x.byte(), 2, divisor_override=1)),
         (ValueError, "kernel_size must be", lambda x: tt.unfold(x, (1, 2, 3))),
         (ValueError, "stride must be", lambda x: tt.avg_pool2d(x, 2, 0, divisor_override=1)),
         (ValueError, "divisor_override", lambda x: tt.avg_pool2d(x, 2, divisor_override=0)),

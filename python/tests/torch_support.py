@@ -66,7 +66,9 @@ def example(name, rng, place="cpu", dtype=torch.float32, plane=(6, 5)):
 def with_gradients(function, inputs):
     """The result, and the gradients that a fixed and uneven weighting of it gives the inputs."""
     result = function(*inputs)
-    weights = torch.arange(result.numel(), device=result.device).cos().to(result.dtype)
+    # In float32, a GPU's cosines would differ from the CPU's.
+    steps = torch.arange(result.numel(), dtype=torch.float64, device=result.device)
+    weights = steps.cos().to(result.dtype)
     wanted = [each for each in inputs if each.requires_grad]
     return result.detach(), *torch.autograd.grad(result, wanted, weights.view(result.shape))
 

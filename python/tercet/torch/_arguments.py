@@ -70,6 +70,10 @@ def count_windows(
         room = length + 2 * pad - (gap * (taps - 1) + 1)
         if ceil_mode:  # One more window may hang over the edge, if it starts inside the image.
             room = torch.sym_min(room + step - 1, length + pad - 1)
+        if isinstance(room, int) and room < 0:
+            raise ValueError(
+                f"a window of {taps} does not fit a side of {length} with padding {pad}"
+            )
         counts.append(room // step + 1)
     return counts
 

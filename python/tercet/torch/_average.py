@@ -7,6 +7,7 @@ from torch import Tensor
 
 import tercet as tc
 from tercet.torch._arguments import (
+    HALVES,
     OptionalSize,
     Pair,
     Size,
@@ -41,7 +42,13 @@ def _average(function: Callable[..., tc.Array], x: Tensor, plane: Pair, *window:
     if divisor is None:
         return run(function, [x], size, stride, padding, ceil_mode, count_include_pad)
     padding = _whole_windows(plane, size, stride, padding, ceil_mode)
-    return run(function, [x], size, stride, padding).mul_(size[0] * size[1] / divisor)
+    if not x.is_floating_point():
+        raise TypeError(f"avg_pool2d: divisor_override needs a float input, not {x.dtype}")
+    wide = (
+        x.float() if x.dtype in HALVES else x
+    )  # The means could underflow before they are scaled.
+    means = run(function, [wide], size, stride, padding)
+    return means.mul_(size[0] * size[1] / divisor).to(x.dtype)
 
 
 def _run_backward(grad: Tensor, shape: Sequence[int], *window: Any) -> Tensor:

@@ -28,7 +28,7 @@ def _scaled(side: int, factor: Any, may_round: bool) -> Any:
     if factor == int(factor):  # This keeps a symbolic side an integer expression.
         return side * int(factor)
     scaled = torch.sym_int(side * factor)
-    if not may_round and scaled != side * factor:
+    if not may_round and abs(scaled - side * factor) > 1e-6:
         raise ValueError(
             "interpolate: scale_factor does not give a whole number of pixels; give size, or"
             " recompute_scale_factor=True"

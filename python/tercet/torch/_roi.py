@@ -117,4 +117,5 @@ def nms(boxes: Tensor, scores: Tensor, iou_threshold: float) -> Tensor:
 
 def batched_nms(boxes: Tensor, scores: Tensor, idxs: Tensor, iou_threshold: float) -> Tensor:
     """As `torchvision.ops.batched_nms`: `nms` among the boxes that have the same `idxs`."""
-    return _batched_nms(boxes, scores, idxs, iou_threshold)
+    classes = idxs.long() if idxs.is_floating_point() else idxs  # Often a column of detections.
+    return _batched_nms(boxes, scores, classes, iou_threshold)
