@@ -169,8 +169,7 @@ TEST_P(Resize, RoundsNarrowFloatsOnce) {
 TEST_P(Resize, FindsTheNearestPixelInIntegers) {
   const Index input = 100'003, output = 99'991;
   Tensor expected({1, output}, float32);
-  for (Index at = 0; at < output; ++at)
-    expected.set(at, Index((2 * at + 1) * input / (2 * output)));
+  for (Index at = 0; at < output; ++at) expected.set(at, (2 * at + 1) * input / (2 * output));
   const Array x = upload(Tensor::counting({1, input}, float32));
   EXPECT_TRUE(identical(resize(x, {1, output}, {.mode = nearest}), expected));
 }
@@ -282,7 +281,8 @@ TEST_P(Resize, RefusesBadArguments) {
                resize(reshape(x, {18}), 2));
   EXPECT_ERROR(type, "resize: x must have a float dtype or uint8, not int32",
                resize(astype(x, int32), 2));
-  EXPECT_ERROR(value, "resize: size must be at least 1x1, not 2x0", resize(x, {2, 0}));
+  EXPECT_ERROR(value, "resize: size must not be negative, but is 2x-1", resize(x, {2, -1}));
+  EXPECT_EQ(adaptive_avg_pool2d(x, {2, 0}).size(), 0);
   EXPECT_ERROR(value, "resize: size is 100000x100000, past the limit", resize(x, 100'000));
   EXPECT_ERROR(value, "resize: mode must be", resize(x, 2, {.mode = Interpolation{7}}));
   EXPECT_ERROR(value, "resize: antialias needs mode bilinear or bicubic, not nearest",
@@ -291,13 +291,13 @@ TEST_P(Resize, RefusesBadArguments) {
                resize_backward(x, {2, 1, 1}, {.mode = nearest, .align_corners = true}));
   EXPECT_ERROR(value, "adaptive_avg_pool2d: x must have at least one pixel in a plane",
                adaptive_avg_pool2d(zeros({2, 0, 3}, float32, device()), 1));
-  EXPECT_ERROR(value, "adaptive_avg_pool2d: output_size must be at least 1x1, not -1x-1",
+  EXPECT_ERROR(value, "adaptive_avg_pool2d: output_size must not be negative, but is -1x-1",
                adaptive_avg_pool2d(x, -1));
   EXPECT_ERROR(type, "resize_backward: grad must have a float dtype, not uint8",
                resize_backward(astype(x, uint8), {2, 4, 4}));
   EXPECT_ERROR(value, "input_shape must be grad's 2x3x3 but for its last two extents, not 4x4",
                resize_backward(x, {4, 4}));
-  EXPECT_ERROR(value, "input_shape must have no negative extent, not 2x-4x-4",
+  EXPECT_ERROR(value, "input_shape's plane must not be negative, but is -4x-4",
                adaptive_avg_pool2d_backward(x, {2, -4, -4}));
   EXPECT_ERROR(value, "input_shape's plane is 1x4294967296, past the limit",
                adaptive_avg_pool2d_backward(x, {2, 1, Index{1} << 32}));

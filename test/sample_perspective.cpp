@@ -131,8 +131,7 @@ TEST_P(WarpPerspective, RefusesBadArguments) {
                warp_perspective(x, blank({3, 3}, int32), 4));
   EXPECT_ERROR(value, "x has a batch of 1, but homography has a batch of 3",
                warp_perspective(x, blank({3, 3, 3}), 4));
-  EXPECT_ERROR(value, "size must have no negative extent, but is 4x-1",
-               warp_perspective(x, h, {4, -1}));
+  EXPECT_ERROR(value, "size must not be negative, but is 4x-1", warp_perspective(x, h, {4, -1}));
   EXPECT_ERROR(value, "size is 100000x100000, past the limit", warp_perspective(x, h, 100'000));
   if (!is_cpu()) {
     EXPECT_ERROR(value, "homography is on cpu, but x is on " + device().id(),

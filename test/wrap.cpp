@@ -183,7 +183,7 @@ TEST_P(Wrap, RefusesBadArguments) {
   EXPECT_ERROR(value, "but its shape is 24", fold(reshape(x, {24}), {1, 24}, {.kernel_size = 1}));
   EXPECT_ERROR(type, "wrap: patches must have an integer, float or complex dtype, not bool",
                wrap(astype(x, bool_), {3, 4}, {.window = 2}));
-  EXPECT_ERROR(value, "fold: output_size must be at least 0x0, not 3x-1",
+  EXPECT_ERROR(value, "fold: output_size must not be negative, but is 3x-1",
                fold(x, {3, -1}, {.kernel_size = 2}));
   EXPECT_ERROR(value, "wrap: output_size is 100000x100000, past the limit",
                wrap(x, 100'000, {.window = 2}));

@@ -8,6 +8,9 @@
 namespace tercet::impl {
 
 void check_plane(std::string_view what, Size2 size) {
+  if (size.height < 0 || size.width < 0) {
+    fail(Fault::value, "{} must not be negative, but is {}x{}", what, size.height, size.width);
+  }
   if (size.height > kMaxSide || size.width > kMaxSide || size.height * size.width > kMaxPlane) {
     fail(Fault::value, "{} is {}x{}, past the limit of {} elements, or {} on a side", what,
          size.height, size.width, kMaxPlane, kMaxSide);

@@ -16,6 +16,9 @@ struct Size2 {
 inline constexpr std::int64_t kMaxSide = (std::int64_t{1} << 30) - 1;
 inline constexpr std::int64_t kMaxPlane = (std::int64_t{1} << 31) - (std::int64_t{1} << 16);
 
+// Past this, float32 cannot name every pixel.
+inline constexpr std::int64_t kMaxSampledSide = (std::int64_t{1} << 24) - 2;
+
 void check_plane(std::string_view what, Size2 size);
 void check_channels(std::int64_t channels);
 

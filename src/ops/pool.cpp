@@ -20,13 +20,6 @@ Tiling tile_for_pooling(Size2 plane, const Window& window) {
   return tiling;
 }
 
-void check_size(std::string_view name, Size2 size) {
-  if (std::min(size.height, size.width) < 0) {
-    fail(Fault::value, "{} must not be negative, but is {}x{}", name, size.height, size.width);
-  }
-  check_plane(name, size);
-}
-
 // Windows that divide the length evenly slide like any others, and take their faster kernels.
 WindowAxis adaptive_axis(int length, int count) {
   if (count == 0) return {length, 1, 1, 1, 0, 0};
@@ -35,7 +28,7 @@ WindowAxis adaptive_axis(int length, int count) {
 }
 
 Tiling tile_adaptively(Size2 plane, Size2 size) {
-  check_size("output_size", size);
+  check_plane("output_size", size);
   if (plane.height * plane.width == 0 && size.height * size.width > 0) {
     fail(Fault::value, "a {}x{} image has no pixel to pool to {}x{}", plane.height, plane.width,
          size.height, size.width);
@@ -155,7 +148,7 @@ Array adaptive_max_pool2d_backward(const Array& grad, const Array& indices,
 Array max_unpool2d(const Array& values, const Array& indices, Size2 output_size) {
   check_image("values", values);
   check_indices(indices, "values", values);
-  check_size("output_size", output_size);
+  check_plane("output_size", output_size);
   const Dims shape = values.shape().replace_last(2, {output_size.height, output_size.width});
   if (values.is_empty()) return zeros(shape, values.dtype(), values.device());
   Array result(shape, values.dtype(), values.device());

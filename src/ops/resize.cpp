@@ -63,9 +63,6 @@ template <class AxisFor>
 Array forward(const Array& image, std::string_view size_name, Size2 size, const AxisFor& axis_for) {
   const Size2 plane = check_image("x", image);
   check_pixels("x", image);
-  if (std::min(size.height, size.width) < 1) {
-    fail(Fault::value, "{} must be at least 1x1, not {}x{}", size_name, size.height, size.width);
-  }
   check_plane(size_name, size);
   const Dims shape = image.shape().replace_last(2, {size.height, size.width});
   if (checked_size(shape) == 0) return {shape, image.dtype(), image.device()};
@@ -83,9 +80,6 @@ void check_gradient(const Array& grad, const Dims& input_shape) {
       input_shape.replace_last(2, {}) != grad.shape().replace_last(2, {})) {
     fail(Fault::value, "input_shape must be grad's {} but for its last two extents, not {}",
          grad.shape(), input_shape);
-  }
-  if (std::min(input_shape[-2], input_shape[-1]) < 0) {
-    fail(Fault::value, "input_shape must have no negative extent, not {}", input_shape);
   }
   check_plane("input_shape's plane", plane_of(input_shape));
 }

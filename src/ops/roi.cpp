@@ -13,9 +13,6 @@
 namespace tercet::impl {
 namespace {
 
-// Past this, float32 cannot name every pixel.
-constexpr std::int64_t kMaxAlignedSide = (std::int64_t{1} << 24) - 2;
-
 void check_boxes(const Array& rois, double spatial_scale, std::string_view name,
                  const Array& data) {
   check_shape("rois", rois, {-1, 5}, "[K, 5]");
@@ -36,8 +33,8 @@ void check_bins(std::string_view what, Size2 size) {
 }
 
 void check_aligned_sides(std::string_view name, const Dims& shape) {
-  if (std::max(shape[2], shape[3]) > kMaxAlignedSide) {
-    fail(Fault::value, "{} must be at most {} pixels on a side, not {}x{}", name, kMaxAlignedSide,
+  if (std::max(shape[2], shape[3]) > kMaxSampledSide) {
+    fail(Fault::value, "{} must be at most {} pixels on a side, not {}x{}", name, kMaxSampledSide,
          shape[2], shape[3]);
   }
 }

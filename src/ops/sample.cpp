@@ -13,9 +13,6 @@
 namespace tercet::impl {
 namespace {
 
-// Past this, float32 cannot name every pixel.
-constexpr std::int64_t kMaxSampledSide = (std::int64_t{1} << 24) - 2;
-
 void check_batch(std::string_view name, std::int64_t batch, std::string_view other_name,
                  std::int64_t other) {
   if (batch == other) return;
@@ -229,9 +226,6 @@ Array warp_perspective(const Array& image, const Array& homography, Size2 size,
     fail(Fault::type, "homography must be float32 or float64, not {}", homography.dtype());
   }
   check_same_device("homography", homography, "x", image);
-  if (std::min(size.height, size.width) < 0) {
-    fail(Fault::value, "size must have no negative extent, but is {}x{}", size.height, size.width);
-  }
   check_plane("size", size);
 
   Array images = image;

@@ -14,9 +14,6 @@ using Kernel = void (WrapKernels::*)(Launch&, const View&, const View&, const Ti
 
 Tiling tile_output(std::string_view name, const Array& terms, Size2 size, const Window& window) {
   check_kinds(name, terms.dtype(), kNumeric);
-  if (std::min(size.height, size.width) < 0) {
-    fail(Fault::value, "output_size must be at least 0x0, not {}x{}", size.height, size.width);
-  }
   check_plane("output_size", size);
   return tile(terms.with_layout({{size.height, size.width}, {0, 0}}), window);
 }
