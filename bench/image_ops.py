@@ -76,11 +76,11 @@ def wrap(x: Tensor, size: int, **window: Any) -> Op:
     )
 
 
-def max_pool(x: Tensor, *window: int) -> Op:
+def max_pool(x: Tensor, *window: Any) -> Op:
     return Op([x], lambda x: tc.max_pool2d(x, *window), lambda x: functional.max_pool2d(x, *window))
 
 
-def max_pool_argmax(x: Tensor, *window: int) -> Op:
+def max_pool_argmax(x: Tensor, *window: Any) -> Op:
     return Op(
         [x],
         lambda x: tc.max_pool2d_with_argmax(x, *window),
@@ -105,11 +105,11 @@ def max_pool_backward(x: Tensor, size: int, stride: int, padding: int) -> Op:
     )
 
 
-def avg_pool(x: Tensor, *window: int) -> Op:
+def avg_pool(x: Tensor, *window: Any) -> Op:
     return Op([x], lambda x: tc.avg_pool2d(x, *window), lambda x: functional.avg_pool2d(x, *window))
 
 
-def avg_pool_backward(x: Tensor, *window: int) -> Op:
+def avg_pool_backward(x: Tensor, *window: Any) -> Op:
     shape, pairs = tuple(x.shape), [[each] * 2 for each in window]
     return Op(
         [gradient_for(avg_pool(x, *window))],
@@ -152,9 +152,9 @@ def roi_pool(x: Tensor, count: int, extent: float = 1) -> Op:
 
 def roi_pool_backward(x: Tensor, count: int, extent: float = 1) -> Op:
     forward, shape = roi_pool(x, count, extent), tuple(x.shape)
-    backward = torch.ops.torchvision._roi_pool_backward
+    rois, backward = forward.inputs[1], torch.ops.torchvision._roi_pool_backward
     return Op(
-        [gradient_for(forward), forward.inputs[1], forward.torch(*forward.inputs)[1]],
+        [gradient_for(forward), rois, forward.torch(x.float(), rois)[1]],
         lambda grad, rois, argmax: tc.roi_pool_backward(grad, rois, argmax, shape),
         lambda grad, rois, argmax: backward(grad, rois.to(grad.dtype), argmax, 1.0, 7, 7, *shape),
     )

@@ -14,6 +14,8 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 MOST_FILES = 16
@@ -70,10 +72,12 @@ def run(batch: Batch, tidy: list[str], build: Path) -> str | None:
 def findings(batch: Batch, tidy: list[str], build: Path) -> list[str]:
     if not batch.files or (output := run(batch, tidy, build)) is None:
         return []
-    if len(batch.files) == 1:
-        return [output]
     blamed = set(map(Path, re.findall(r"(?m)^(.*):\d+:\d+: error", output)))
+    is_in_headers = blamed and blamed.isdisjoint(batch.files) and "clang-diagnostic" not in output
+    if len(batch.files) == 1 or is_in_headers:
+        return [output]
     alone = [file for file in batch.files if file in blamed] or batch.files
+    print("Checking alone:", *alone, file=sys.stderr)
     parts = [[file] for file in alone] + [[file for file in batch.files if file not in alone]]
     return [text for files in parts for text in findings(replace(batch, files=files), tidy, build)]
 
@@ -84,11 +88,13 @@ def main() -> int:
     parser.add_argument("tidy", nargs=argparse.REMAINDER, help="clang-tidy and its options")
     arguments = parser.parse_args()
     build = arguments.build.resolve()
+    status = 0
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = pool.map(lambda batch: findings(batch, arguments.tidy, build), plan_batches(build))
-        texts = [text for result in results for text in result]
-    print(*dict.fromkeys(texts), sep="", end="")
-    return 1 if texts else 0
+        check = partial(findings, tidy=arguments.tidy, build=build)
+        for text in chain.from_iterable(pool.map(check, plan_batches(build))):
+            print(text, flush=True)
+            status = 1
+    return status
 
 
 if __name__ == "__main__":

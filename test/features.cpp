@@ -114,22 +114,23 @@ TEST_P(FeatureSets, RefuseArraysThatDoNotAgree) {
 
 TEST_P(FeatureSets, OptionsAreEqualIfTheyAskForTheSameFeatures) {
   const SiftOptions options = unusual_options({6, 7});
+  const Array mask = options.mask.value_or(Array());
   const auto with = [&](auto member, const auto& value) {
     SiftOptions changed = options;
     changed.*member = value;
     return changed;
   };
   EXPECT_TRUE(with(&SiftOptions::max_memory, 5) == options);
-  EXPECT_TRUE(with(&SiftOptions::mask, astype(options.mask->to_device("cpu"), bool_)) == options);
+  EXPECT_TRUE(with(&SiftOptions::mask, astype(mask.to_device("cpu"), bool_)) == options);
   for (int at = 0;
        const SiftOptions& other :
        {with(&SiftOptions::n_layers, 3), with(&SiftOptions::contrast_threshold, 0.04),
         with(&SiftOptions::edge_threshold, 10), with(&SiftOptions::sigma, 1.6),
         with(&SiftOptions::upscale, true), with(&SiftOptions::max_features, std::nullopt),
-        with(&SiftOptions::mask, std::nullopt), with(&SiftOptions::mask, flip(*options.mask)),
-        with(&SiftOptions::mask, reshape(*options.mask, {7, 6})),
-        with(&SiftOptions::upright, false), with(&SiftOptions::root, false),
-        with(&SiftOptions::descriptor_scale, 1), with(&SiftOptions::descriptors, true)}) {
+        with(&SiftOptions::mask, std::nullopt), with(&SiftOptions::mask, flip(mask)),
+        with(&SiftOptions::mask, reshape(mask, {7, 6})), with(&SiftOptions::upright, false),
+        with(&SiftOptions::root, false), with(&SiftOptions::descriptor_scale, 1),
+        with(&SiftOptions::descriptors, true)}) {
     EXPECT_FALSE(other == options) << at++;
   }
 }
@@ -144,7 +145,8 @@ TEST_P(FeatureSets, FilesKeepTheArraysAndTheirOrigin) {
     EXPECT_EQ(loaded.xy.device(), device());
     EXPECT_TRUE(same_features(loaded, features));
     expect_origin(loaded, {200, 240}, true, options);
-    EXPECT_TRUE(same_features(sift(upload(photo_detail()), loaded.options.value()), features));
+    EXPECT_TRUE(same_features(sift(upload(photo_detail()), loaded.options.value_or(SiftOptions{})),
+                              features));
   }
 }
 

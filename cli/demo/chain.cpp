@@ -67,7 +67,7 @@ Step<Stitched> stitch_step(const Views& views) {
 }
 
 std::string summary(const Stitched& result) {
-  const std::string counts = result.alignment.summary();
+  std::string counts = result.alignment.summary();
   if (!result.error) return counts;
   return fmt::format("{}; known homography found within {:.2f} px", counts, *result.error);
 }

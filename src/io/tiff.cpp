@@ -127,7 +127,7 @@ Raster look_up_palette(const TiffFile& file, const Raster& indices, int bits) {
 
   const bool has_alpha = indices.channels() == 2;
   const Raster colors(indices.height(), indices.width(), has_alpha ? 4 : 3, indices.dtype());
-  Sample* target = colors.row<Sample>(0);
+  auto* target = colors.row<Sample>(0);
   const std::span source = indices.samples<Sample>();
   for (std::size_t at = 0; at < source.size(); at += has_alpha ? 2 : 1) {
     for (const std::uint16_t* table : tables) *target++ = table[source[at]] >> shift;

@@ -95,13 +95,13 @@ TIFF* open(TiffFile::Channel& channel, const char* mode) {
 }  // namespace
 
 const Libtiff& libtiff() {
-  static const Libtiff kFunctions = [] {
+  static const Libtiff functions = [] {
     const SharedLibrary library("libtiff 4.5 or later, which TIFF files need", {"libtiff.so.6"});
 #define TERCET_FIND(name) library.find<decltype(::name)>(#name),
     return Libtiff{TERCET_LIBTIFF_FUNCTIONS(TERCET_FIND)};
 #undef TERCET_FIND
   }();
-  return kFunctions;
+  return functions;
 }
 
 TiffFile::TiffFile(std::FILE* file, const char* mode)

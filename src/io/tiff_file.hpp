@@ -38,6 +38,7 @@ namespace tercet::impl {
 // clang-format on
 
 struct Libtiff {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define TERCET_DECLARE(name) std::add_pointer_t<decltype(::name)> name;
   TERCET_LIBTIFF_FUNCTIONS(TERCET_DECLARE)
 #undef TERCET_DECLARE

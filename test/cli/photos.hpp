@@ -14,8 +14,8 @@
 namespace tercet::test {
 
 inline Array coffee() {
-  static const Array kPhoto = read_image(TERCET_PHOTO, {.device = "cpu"});
-  return kPhoto;
+  static const Array photo = read_image(TERCET_PHOTO, {.device = "cpu"});
+  return photo;
 }
 
 inline Array part(std::int64_t top, std::int64_t left, Size2 size = {120, 160}) {

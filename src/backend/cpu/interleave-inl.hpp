@@ -91,6 +91,7 @@ HWY_INLINE void interleave_every(const Word* HWY_RESTRICT runs, std::int64_t pit
 template <class Word>
 void interleave(const Word* runs, std::int64_t pitch, int fields, Word* records, int size) {
   if (fields >= kLanes<Word> && fields * pitch == size) {
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): the runs are the records here.
     return deinterleave(runs, fields, pitch, size + 16 / sizeof(Word), records);
   }
   const int done = sizeof(Word) == 4 && (fields == 2 || fields == 4) ? size / fields : 0;

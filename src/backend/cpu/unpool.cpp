@@ -83,6 +83,14 @@ HWY_INLINE void convert_reals(const From* from, To* to, int count) {
   });
 }
 
+template <class Real>
+HWY_INLINE void add_at_places(const Real* terms, std::span<const int> places, Real* sums) {
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < places.size(); ++at) {
+    if (places[at] >= 0) sums[places[at]] += terms[at];
+  }
+}
+
 template <class T>
 void route_planes(const View& grads, const View& indices, const View& images,
                   const Tiling& tiling) {
@@ -114,10 +122,7 @@ void route_planes(const View& grads, const View& indices, const View& images,
         } else {
           terms = grads.data<T>() + start;
         }
-#pragma GCC unroll 4
-        for (int at = 0; at < across; ++at) {
-          if (places[at] >= 0) sums[places[at]] += terms[at];
-        }
+        add_at_places(terms, places, sums);
       }
       if constexpr (kIsNarrow) convert_reals(sums, target, pixels);
     }

@@ -44,12 +44,6 @@ struct Scan final : ScanKernels {
 
 }  // namespace
 
-void accumulate(Launch& launch, const View& values) {
-  View run = values;
-  run.shape = {1, values.size(), 1};
-  scan_runs(launch, reduce_kernels(), scan_kernels(), run, run, kIntegerSum);
-}
-
 const ScanKernels& scan_kernels() { return instance<Scan>(); }
 
 }  // namespace tercet::impl::opencl

@@ -6,13 +6,12 @@
 // a team instead, and a huge one to several, whose summaries a second kernel merges.
 #pragma once
 
+#include "backend/portable/group_prelude.h"
 #include "backend/portable/pool_plan.h"
 
 TERCET_NAMESPACE_BEGIN
 
 #ifdef __OPENCL_C_VERSION__
-#define TERCET_GROUP_FUNCTION static inline
-#define TERCET_SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 enum { kGroup = GROUP, kAverages = AVERAGES };
 #if AVERAGES
 typedef Real Value;
@@ -23,8 +22,6 @@ TERCET_FUNCTION Value value_of(T element) { return key_of(element); }
 #endif
 TERCET_FUNCTION T narrow_exactly(Value value) { return (T)value; }
 #else
-#define TERCET_GROUP_FUNCTION static __device__ __forceinline__
-#define TERCET_SYNC() __syncthreads()
 template <class T, bool kAverages, int kGroup>
 struct PoolGroup {
   using Real = RealFor<T>;

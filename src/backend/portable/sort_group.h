@@ -7,18 +7,15 @@
 // is stable, and padding stays at the end of its row.
 #pragma once
 
+#include "backend/portable/group_prelude.h"
 #include "backend/portable/sort_plan.h"
 
 TERCET_NAMESPACE_BEGIN
 
 #ifdef __OPENCL_C_VERSION__
-#define TERCET_GROUP_FUNCTION static inline
-#define TERCET_SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 typedef KEY Key;
 enum { kGroup = GROUP };
 #else
-#define TERCET_GROUP_FUNCTION static __device__ __forceinline__
-#define TERCET_SYNC() __syncthreads()
 template <class Word, class Key, int kGroup>
 struct SortGroup {
 #endif

@@ -5,16 +5,15 @@
 // windows are unrolled, so that all loads are in flight at once.
 #pragma once
 
+#include "backend/portable/group_prelude.h"
 #include "backend/portable/pool_plan.h"
 
 TERCET_NAMESPACE_BEGIN
 
 #ifdef __OPENCL_C_VERSION__
-#define TERCET_GROUP_FUNCTION static inline
 enum { kAverages = AVERAGES };
 typedef INDEX Index;
 #else
-#define TERCET_GROUP_FUNCTION static __device__ __forceinline__
 template <class T, class Index, bool kAverages>
 struct SpreadGroup {
   using Real = RealFor<T>;
