@@ -16,8 +16,28 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder})
 
-file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
-nanobind_add_module(tercet_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tercet ${globbed})
+nanobind_add_module(tercet_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tercet
+  src/array.cpp
+  src/array_object.cpp
+  src/call.cpp
+  src/create.cpp
+  src/device.cpp
+  src/dlpack.cpp
+  src/elementwise.cpp
+  src/files.cpp
+  src/guest.cpp
+  src/index.cpp
+  src/loans.cpp
+  src/match.cpp
+  src/module.cpp
+  src/pool.cpp
+  src/reduce.cpp
+  src/resize.cpp
+  src/roi.cpp
+  src/sample.cpp
+  src/shape.cpp
+  src/sift.cpp
+  src/windows.cpp)
 target_link_libraries(tercet_python PRIVATE Tercet::tercet)
 # A RUNPATH would hide the interpreter's own RPATH. Under conda, the system's older libstdc++ would
 # then be loaded, and a later import of PyTorch would fail.
@@ -44,7 +64,9 @@ endforeach()
 
 if(BUILD_TESTING)
   add_test(NAME python COMMAND Python::Interpreter -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  # The same setting as the C++ suite's, so that the two share PoCL's cache.
+  set_tests_properties(python PROPERTIES COST 300 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable")
 endif()
 if(SKBUILD)
   include(Wheel.cmake)

@@ -4,8 +4,36 @@ find_package(OpenMP REQUIRED COMPONENTS C CXX)
 set(skip_status 77)
 set(common_headers <complex> <filesystem> <random> <gtest/gtest.h>)
 
-file(GLOB globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} reference/*.cpp support/*.cpp)
-add_library(tercet_test_support STATIC ${globbed})
+add_library(tercet_test_support STATIC
+  reference/blur.cpp
+  reference/elementwise.cpp
+  reference/index.cpp
+  reference/match.cpp
+  reference/matmul.cpp
+  reference/nms.cpp
+  reference/pool.cpp
+  reference/random.cpp
+  reference/reduce.cpp
+  reference/resize.cpp
+  reference/roi.cpp
+  reference/roi_align.cpp
+  reference/sample.cpp
+  reference/sift.cpp
+  reference/sort.cpp
+  reference/view.cpp
+  reference/window.cpp
+  support/checks.cpp
+  support/device_test.cpp
+  support/dtypes.cpp
+  support/features.cpp
+  support/main.cpp
+  support/process.cpp
+  support/products.cpp
+  support/random.cpp
+  support/sampling.cpp
+  support/tensor.cpp
+  support/views.cpp
+  support/windows.cpp)
 target_include_directories(tercet_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tercet_test_support PRIVATE
   TERCET_SKIP_STATUS=${skip_status} TERCET_SOURCE_DATA="${PROJECT_SOURCE_DIR}/data")
@@ -15,16 +43,68 @@ tercet_precompile(tercet_test_support ${common_headers})
 # The references do the work; optimising the test bodies would only slow the build.
 target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE -Og)
 
-file(GLOB globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM globbed interop_cuda.cpp interop_opencl.cpp)
-add_executable(tercet_tests ${globbed})
+add_executable(tercet_tests
+  arrange.cpp
+  blur.cpp
+  cast.cpp
+  color.cpp
+  conv.cpp
+  copy.cpp
+  create.cpp
+  device.cpp
+  elementwise.cpp
+  examples.cpp
+  expression.cpp
+  features.cpp
+  fork.cpp
+  homography.cpp
+  index.cpp
+  interop.cpp
+  interop_allocator.cpp
+  interop_dlpack.cpp
+  kernel_cache.cpp
+  match.cpp
+  matmul.cpp
+  memory.cpp
+  nms.cpp
+  pool.cpp
+  pool_backward.cpp
+  print.cpp
+  promotion.cpp
+  random.cpp
+  reduce.cpp
+  resize.cpp
+  roi.cpp
+  roi_align.cpp
+  roi_backward.cpp
+  sample.cpp
+  sample_affine.cpp
+  sample_backward.cpp
+  sample_crowded.cpp
+  sample_perspective.cpp
+  sample_transformer.cpp
+  scan.cpp
+  sift.cpp
+  sift_accuracy.cpp
+  sift_options.cpp
+  sift_tiles.cpp
+  sort.cpp
+  stream.cpp
+  unique.cpp
+  unwrap.cpp
+  view.cpp
+  wrap.cpp)
 target_link_libraries(tercet_tests PRIVATE tercet_test_support)
 tercet_precompile(tercet_tests ${common_headers})
 add_dependencies(tercet_tests
   tercet_example_corners tercet_example_kmeans tercet_example_regression)
 
-file(GLOB globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} large/*.cpp)
-add_executable(tercet_large_tests ${globbed})
+add_executable(tercet_large_tests
+  large/arrays.cpp
+  large/match.cpp
+  large/resize.cpp
+  large/roi.cpp
+  large/sift.cpp)
 target_link_libraries(tercet_large_tests PRIVATE tercet_test_support)
 
 # Runs the tests that match the filter. Further arguments are properties of the CTest entry.
@@ -38,9 +118,11 @@ tercet_add_run(cpu tercet_tests "-*/cuda:*/opencl")
 tercet_add_run(cuda tercet_tests "*/cuda")
 
 # PoCL spends most of its time compiling, on one core, so its tests run in two parts, and first.
+# Without its optimiser that takes half as long; opencl_small_groups still runs each family with it.
+set(quick_pocl POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 set(expression_tests "Create.*/opencl:Elementwise.*/opencl:Expression.*/opencl:Promotion.*/opencl")
-tercet_add_run(opencl tercet_tests "*/opencl:-${expression_tests}" COST 400)
-tercet_add_run(opencl_expressions tercet_tests ${expression_tests} COST 200)
+tercet_add_run(opencl tercet_tests "*/opencl:-${expression_tests}" COST 400 ENVIRONMENT ${quick_pocl})
+tercet_add_run(opencl_expressions tercet_tests ${expression_tests} COST 200 ENVIRONMENT ${quick_pocl})
 
 foreach(simd avx2 baseline)
   tercet_add_run(cpu_${simd} tercet_tests "*/cpu" ENVIRONMENT TERCET_CPU_SIMD=${simd})
@@ -53,15 +135,24 @@ set(small_group_tests
   Conv2d.MatchesReferenceOnDepthwiseLayers
   Copy.TransposesCroppedAndFlippedViews
   Expression.CoversEveryLength
+  FindHomography.DependsOnTheSeedButNotOnTheDevice
   GaussianBlur.MatchesReferenceOnLargeImages
   GridSample.MatchesReferenceOnLargeWarps
+  GridSampleBackward.AddsUpSamplesThatAllFallOnOnePixel
   GridSampleBackward.MatchesReferenceUnderStrongScaling
+  Match.AgreesWithTheReference
   Matmul.MultipliesSquaresOf32And1024
   Matmul.TakesManyTinyMatrices
   MaxPool.MatchesReferenceOnLargeImagesAndWindows
+  Nms.MatchesReferenceAtEveryCount
   Nonzero.MatchesReferenceAtEveryDensity
+  Pooling.MatchesReferenceOnLargeImagesAndWindows
+  Pooling.UnpoolingKeepsTheLastOfEqualIndicesAndSkipsWildOnes
   RandomNumbers.StreamsNeverChange
   Reduce.MatchesReferenceOnEveryKindOfShape
+  Resize.MatchesReferenceOnWideImagesAndManyPlanes
+  RoiAlign.MatchesReferenceOnRandomGeometry
+  RoiBackward.MatchesReferenceOnLargeImagesAndManyBoxes
   RoiPool.MatchesReferenceOnLargeImagesAndOutputs
   Scan.MatchesReferenceOnEveryKindOfShape
   Sift.AgreesWithTheCpu
@@ -69,7 +160,8 @@ set(small_group_tests
   Subscripting.TheLastOfManyWritesToOnePlaceWins
   TopK.MatchesReferenceForEveryK
   Unwrap.MatchesReferenceOnLargeImagesAndWindows
-  Vecdot.CountsPastTheLastWholeFloat32)
+  Vecdot.CountsPastTheLastWholeFloat32
+  Wrap.MatchesReferenceOnCommonWindows)
 list(TRANSFORM small_group_tests APPEND /opencl)
 list(JOIN small_group_tests : small_group_filter)
 tercet_add_run(opencl_small_groups tercet_tests ${small_group_filter}

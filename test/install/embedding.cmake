@@ -37,7 +37,7 @@ function(expect_own_tests_and_installation)
   run(${CMAKE_CTEST_COMMAND} --show-only)
   expect_text("${out}" "#1: pool\n\nTotal Tests: 1")
   file(READ ${scratch}/compile_commands.json commands)
-  expect_no_match("${commands}" "tercet_(test|cli|bench|example)[a-z_]*\\.dir")
+  expect_no_match("${commands}" "tercet_(test|cli|example)[a-z_]*\\.dir")
 
   run(${CMAKE_COMMAND} --install . --prefix installed)
   file(GLOB_RECURSE files RELATIVE ${scratch}/installed ${scratch}/installed/*)

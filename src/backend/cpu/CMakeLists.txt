@@ -2,9 +2,39 @@ find_package(hwy CONFIG REQUIRED)
 find_package(OpenBLAS CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM globbed matmul/openblas.cpp)
-add_library(tercet_cpu OBJECT ${globbed})
+add_library(tercet_cpu OBJECT
+  average.cpp
+  blur.cpp
+  convert.cpp
+  copy.cpp
+  driver.cpp
+  expression.cpp
+  fold.cpp
+  homography.cpp
+  index.cpp
+  instruction.cpp
+  match.cpp
+  matmul.cpp
+  nms.cpp
+  parallel.cpp
+  pool.cpp
+  random.cpp
+  reduce.cpp
+  resize.cpp
+  resize_table.cpp
+  roi.cpp
+  roi_align.cpp
+  roi_backward.cpp
+  sample.cpp
+  sample_backward.cpp
+  scan.cpp
+  sift/describe.cpp
+  sift/detect.cpp
+  sift/sift.cpp
+  sort/sort.cpp
+  unpool.cpp
+  unwrap.cpp
+  wrap.cpp)
 target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy OpenMP::OpenMP_CXX)
 
 # OpenBLAS is loaded on first need, so only its header is used here.

@@ -9,8 +9,37 @@ target_compile_definitions(tercet_nvrtc PRIVATE
   TERCET_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}" TERCET_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 target_link_libraries(tercet_nvrtc PUBLIC tercet_gpu_common ${CMAKE_DL_LIBS})
 
-file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cu)
-add_library(tercet_cuda MODULE ${globbed})
+add_library(tercet_cuda MODULE
+  average.cu
+  blur.cu
+  convert.cu
+  copy.cu
+  driver.cu
+  expression.cu
+  homography.cu
+  index.cu
+  match.cu
+  matmul.cu
+  matmul/cublas.cu
+  nms.cu
+  pool.cu
+  random.cu
+  reduce.cu
+  resize.cu
+  roi.cu
+  roi_align.cu
+  roi_backward.cu
+  roi_scatter.cu
+  sample.cu
+  sample_backward.cu
+  scan.cu
+  sift/describe.cu
+  sift/detect.cu
+  sort.cu
+  sort_radix.cu
+  unpool.cu
+  unwrap.cu
+  wrap.cu)
 
 # cuBLAS is loaded on first need. This is where to look if the loader does not know of it.
 cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cublas_folder)

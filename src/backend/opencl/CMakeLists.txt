@@ -1,5 +1,34 @@
-file(GLOB_RECURSE globbed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-add_library(tercet_opencl MODULE ${globbed})
+add_library(tercet_opencl MODULE
+  average.cpp
+  blur.cpp
+  compile.cpp
+  copy.cpp
+  driver.cpp
+  expression.cpp
+  homography.cpp
+  index.cpp
+  interop.cpp
+  match.cpp
+  matmul.cpp
+  matmul/clblast.cpp
+  nms.cpp
+  pool.cpp
+  random.cpp
+  reduce.cpp
+  resize.cpp
+  roi.cpp
+  roi_align.cpp
+  roi_backward.cpp
+  roi_scatter.cpp
+  runtime.cpp
+  sample.cpp
+  sample_backward.cpp
+  scan.cpp
+  sift/sift.cpp
+  sort.cpp
+  unpool.cpp
+  unwrap.cpp
+  wrap.cpp)
 
 # CLBlast is loaded on first need, so only its header is used here.
 target_include_directories(tercet_opencl SYSTEM PRIVATE ${CLBlast_INCLUDE_DIR})
