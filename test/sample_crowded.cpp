@@ -59,12 +59,12 @@ TEST_P(CrowdedSampling, CountsEveryPointOfACellOfAnySize) {
 }
 
 TEST_P(CrowdedSampling, FindsALongChainThatGrewAtItsFront) {
-  // A GPU thread takes points 16 columns apart, so these arrive out of order.
+  // A GPU thread takes points a quarter of the grid apart, so these arrive out of order.
   for (const Index points : {16, 17, 18, 33, 40}) {
     const SampleCase given{{1, 1, 16, 16}, {16, 64}, {}};
     Tensor grid = Tensor::filled(given.grid_shape(), float32, 5);
     for (Index point = 0; point < points; ++point) {
-      for (const Index axis : {0, 1}) grid.set(2 * (point % 4 * 64 + point / 4 * 4) + axis, 0);
+      for (const Index axis : {0, 1}) grid.set(2 * (point % 4 * 256 + point / 4) + axis, 0);
     }
     const Tensor grad = random.choices(given.output_shape(), float32, {1, 2, 3});
     EXPECT_TRUE(

@@ -18,34 +18,30 @@ struct BackwardWork : SampleGradients {
   View tallies{};  // uint32
 };
 
-// From the sparsest sample to the densest.
+// From the sparsest sample of the points to all of them.
 template <class Passes>
-void link_scouts(std::int64_t batch, const BackwardWork& work, const Passes& passes) {
-  const int points = point_count(work.sampling);
+void link_chains(std::int64_t batch, const BackwardWork& work, const Passes& passes) {
   int step = 1;
-  while (needs_scouts((points - 1) / step + 1)) step *= kScoutStep;
-  for (; step > 1; step /= kScoutStep) {
-    const Divider by_scouts = divider_of(divide_up(points, step));
-    passes.link_scouts(batch * by_scouts.divisor, work, by_scouts, step);
-  }
+  while (needs_scouts(plan_links(batch, work.sampling, step).points)) step *= kScoutStep;
+  for (; step > 0; step /= kScoutStep)
+    passes.link_points(work, plan_links(batch, work.sampling, step));
 }
 
-// `passes` launches the kernels, each but the first with that many groups of kTileThreads.
+// `passes` launches the kernels. Those that take a number get that many groups of kTileThreads.
 template <class Passes>
 void run_backward(Launch& launch, const SampleGradients& views, const Sampling& sampling,
                   const Passes& passes) {
   const std::int64_t batch = views.grad.shape[0];
   BackwardWork work{views, sampling, plan_chains(batch, sampling)};
-  if (views.grad_images.memory != nullptr) {
-    work.chains = launch.scratch({chains_before(batch, work.plan, sampling)}, DType::int32);
-    launch.queue().fill_zero(work.chains);
-    link_scouts(batch, work, passes);
-  }
-  const TilePlan points = plan_points(batch, 1, sampling);
-  passes.link_points(points.count, work, points);
+  if (views.grad_grid.memory != nullptr)
+    passes.derive_points(work, plan_points(batch, 1, sampling));
   if (views.grad_images.memory == nullptr) return;
 
-  const TilePlan pixels = plan_pixels(batch, sampling);
+  work.chains = launch.scratch({chains_before(batch, work.plan, sampling)}, DType::int32);
+  launch.queue().fill_zero(work.chains);
+  link_chains(batch, work, passes);
+  const auto real_bytes = static_cast<int>(size_of(views.maps.dtype));
+  const PixelPlan pixels = plan_pixels(batch, sampling, real_bytes);
   passes.gather_pixels(pixels.count, work, pixels, /*is_repeat=*/false);
   if (work.plan.capacity == 0) return;
 
@@ -55,7 +51,7 @@ void run_backward(Launch& launch, const SampleGradients& views, const Sampling& 
   const auto groups = [&](std::int64_t threads) {
     return std::min(divide_up(threads, kTileThreads), kMostGroups);
   };
-  const std::int64_t words = 1 + size_of(views.maps.dtype) / 2;
+  const std::int64_t words = 1 + real_bytes / 2;
   work.tallies = launch.scratch(
       {batch, work.plan.capacity, words, sampling.channels, sampling.taps, sampling.taps},
       DType::uint32);

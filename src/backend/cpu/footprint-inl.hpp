@@ -79,8 +79,8 @@ class Footprint {
   HWY_INLINE void place(Coordinates<Real> coordinates, const Sampling& sampling) {
     const Tag<Real> tag;
     const int width = sampling.width, height = sampling.height;
-    x.place(coordinates.x, width, sampling);
-    y.place(coordinates.y, height, sampling);
+    x.place(coordinates.x, width, sampling.across, sampling);
+    y.place(coordinates.y, height, sampling.down, sampling);
     is_finite = hn::And(hn::IsFinite(coordinates.x), hn::IsFinite(coordinates.y));
 
     // Every lane gets pixels that are safe to read; read_row sorts out the edges.

@@ -74,8 +74,8 @@ class AxisPlaces {
  public:
   using Weights = std::array<Vector<Real>, kTaps>;
 
-  HWY_INLINE void place(Vector<Real> coordinate, int length, const Sampling& sampling) {
-    const Vector<Real> position = find_position(coordinate, length, sampling);
+  HWY_INLINE void place(Vector<Real> coordinate, int length, const Ruler& ruler, const Sampling& sampling) {
+    const Vector<Real> position = find_position(coordinate, length, ruler, sampling);
     const Vector<Real> pixel = kTaps == 1 ? hn::Round(position) : hn::Floor(position);
     const Vector<Real> share = position - pixel, rest = splat<Real>(1) - share;
     first = hn::IfThenElse(hn::IsNaN(position), splat<Real>(kNowhere),
@@ -124,9 +124,9 @@ class AxisPlaces {
     return sum;
   }
 
-  HWY_INLINE Vector<Real> find_position(Vector<Real> coordinate, int length,
+  HWY_INLINE Vector<Real> find_position(Vector<Real> coordinate, int length, const Ruler& ruler,
                                         const Sampling& sampling) {
-    const Vector<Real> unit = splat(pixels_per_unit(static_cast<Real>(length), sampling));
+    const Vector<Real> unit = splat<Real>(ruler.unit);
     slope = unit;
     if (sampling.padding == kPadReflection) {
       const Real mirror = mirror_coordinate(static_cast<Real>(length), sampling);
@@ -136,11 +136,10 @@ class AxisPlaces {
       coordinate = hn::IfThenElse(is_mirrored, mirrored, coordinate);
       slope = hn::IfThenElse(is_mirrored, hn::Neg(slope), slope);
     }
-    const int margin = position_margin(kTaps, sampling);
-    const Vector<Real> low = splat<Real>(-margin), high = splat<Real>(length - 1 + margin);
+    const Vector<Real> low = splat<Real>(ruler.low), high = splat<Real>(ruler.high);
     const Vector<Real> position =
         hn::IfThenElse(hn::IsInf(coordinate), coordinate,
-                       fused(coordinate, unit, splat(middle_of(static_cast<Real>(length)))));
+                       fused(coordinate, unit, splat<Real>(ruler.middle)));
     const auto is_low = position <= low, is_high = position >= high;
     slope = hn::IfThenZeroElse(hn::Or(is_low, is_high), slope);
     return hn::IfThenElse(is_low, low, hn::IfThenElse(is_high, high, position));

@@ -9,7 +9,7 @@
 
 namespace tercet::impl::cuda {
 
-template <class T, int kTaps, int kInFlight = kTaps == 4 ? 1 : 4>
+template <class T, int kTaps>
 struct Sampler {
   using Real = RealFor<T>;
 
@@ -28,6 +28,7 @@ struct Sampler {
   // clang-format off: each builds on those before it.
 #include "backend/portable/sample_point.h"
 #include "backend/portable/sample_forward.h"
+#include "backend/portable/sample_slope.h"
 #include "backend/portable/sample_chain.h"
 #include "backend/portable/sample_crowd.h"
 #include "backend/portable/sample_gather.h"
@@ -38,8 +39,7 @@ struct Sampler {
 template <class T, int kTaps>
 inline constexpr int kResidentTiles = sizeof(T) < 8 && kTaps < 4 ? 4 : 2;
 
-// Without the other maps' branches, nothing waits for the coordinates that are fetched ahead. Only
-// the most common mode is worth a second kernel for that.
+// Only the most common mode is worth a second kernel without the other maps' branches.
 template <int kTaps>
 inline constexpr bool kHasGridKernel = kTaps == 2;
 

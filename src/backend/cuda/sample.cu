@@ -7,13 +7,13 @@
 namespace tercet::impl::cuda {
 namespace {
 
-template <class T, int kTaps, int kInFlight, bool kIsGrid>
+template <class T, int kTaps, bool kIsGrid>
 __global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps>)
     sample_points(const T* __restrict__ images, const RealFor<T>* __restrict__ maps,
                   T* __restrict__ samples, Sampling sampling, TilePlan plan) {
   if constexpr (kIsGrid) sampling.map = kGridMap;
   for (std::int64_t tile = blockIdx.x; tile < plan.count; tile += gridDim.x) {
-    Sampler<T, kTaps, kInFlight>::sample_tile(images, maps, samples, sampling, plan, tile,
+    Sampler<T, kTaps>::sample_tile(images, maps, samples, sampling, plan, tile,
                                               threadIdx.x);
   }
 }
@@ -34,25 +34,13 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-template <class T, int kTaps, bool kIsGrid>
-auto sampling_kernel([[maybe_unused]] int in_flight) {
-  auto kernel = sample_points<T, kTaps, 1, kIsGrid>;
-  if constexpr (kTaps < 4) {
-    if (in_flight == 3) kernel = sample_points<T, kTaps, 3, kIsGrid>;
-    if (in_flight == 4) kernel = sample_points<T, kTaps, 4, kIsGrid>;
-  }
-  return kernel;
-}
-
 struct Sample final : SampleKernels {
   void sample(Launch& launch, const View& images, const View& maps, const View& samples,
               const Sampling& sampling) const override {
     const TilePlan plan = plan_samples(images.shape[0], sampling);
     const auto start = [&]<class T, int kTaps>() {
-      const int in_flight = channels_in_flight(sampling);
-      const auto kernel = sampling.map == kGridMap
-                              ? sampling_kernel<T, kTaps, kHasGridKernel<kTaps>>(in_flight)
-                              : sampling_kernel<T, kTaps, false>(in_flight);
+      const auto kernel = sampling.map == kGridMap ? sample_points<T, kTaps, kHasGridKernel<kTaps>>
+                                                   : sample_points<T, kTaps, false>;
       run(launch, {plan.count, kTileThreads}, kernel, images.data<T>(), maps.data<RealFor<T>>(),
           samples.data<T>(), sampling, plan);
     };

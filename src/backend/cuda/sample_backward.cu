@@ -1,5 +1,5 @@
-// backend/common/sample.hpp has the order of these passes, and the portable sample_chain.h,
-// sample_gather.h and sample_crowd.h what each thread does in them.
+// backend/common/sample.hpp has the order of these passes, and the portable sample_slope.h,
+// sample_chain.h, sample_gather.h and sample_crowd.h what each thread does in them.
 #include "backend/common/sample.hpp"
 #include "backend/cuda/footprint.cuh"
 #include "backend/cuda/kernels.cuh"
@@ -9,24 +9,30 @@
 namespace tercet::impl::cuda {
 namespace {
 
-template <class Real, int kTaps>
-__global__ void __launch_bounds__(kThreads)
-    scout_kernel(const Real* __restrict__ maps, int* chains, Sampling sampling, ChainPlan plan,
-                 Divider by_scouts, int step, std::int64_t count) {
-  for (std::int64_t index = thread_number(); index < count; index += thread_total()) {
-    Sampler<Real, kTaps>::link_scout(maps, chains, sampling, plan, by_scouts, step, index);
+// Homographies have no gradients, so these kernels are compiled without them. NVIDIA's OpenCL would
+// put such a copy on the stack, at twice the time.
+__device__ __forceinline__ Sampling never_projective(Sampling sampling) {
+  sampling.map = sampling.map == kGridMap ? kGridMap : kAffineMap;
+  return sampling;
+}
+
+template <class T, int kTaps, class Real = RealFor<T>>
+__global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps>)
+    derive_kernel(const T* __restrict__ grad, const T* __restrict__ images,
+                  const Real* __restrict__ maps, Real* __restrict__ grad_grid, Sampling sampling,
+                  TilePlan tiles) {
+  for (std::int64_t tile = blockIdx.x; tile < tiles.count; tile += gridDim.x) {
+    Sampler<T, kTaps>::derive_tile(grad, images, maps, grad_grid, never_projective(sampling), tiles,
+                                   tile, threadIdx.x);
   }
 }
 
-template <class T, int kTaps, bool kIsGrid, class Real = RealFor<T>>
-__global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps>)
-    link_kernel(const T* __restrict__ grad, const T* __restrict__ images,
-                const Real* __restrict__ maps, Real* __restrict__ grad_grid, int* chains,
-                Sampling sampling, ChainPlan plan, TilePlan tiles) {
-  if constexpr (kIsGrid) sampling.map = kGridMap;
-  for (std::int64_t tile = blockIdx.x; tile < tiles.count; tile += gridDim.x) {
-    Sampler<T, kTaps>::visit_points(grad, images, maps, grad_grid, chains, sampling, plan, tiles,
-                                    tile, threadIdx.x);
+template <class Real, int kTaps>
+__global__ void __launch_bounds__(kThreads)
+    link_kernel(const Real* __restrict__ maps, int* chains, Sampling sampling, ChainPlan plan,
+                LinkPass pass) {
+  for (std::int64_t index = thread_number(); index < pass.threads; index += thread_total()) {
+    Sampler<Real, kTaps>::link_points(maps, chains, never_projective(sampling), plan, pass, index);
   }
 }
 
@@ -34,16 +40,26 @@ template <class T, int kTaps, class Real = RealFor<T>>
 __global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps> + 1)
     gather_kernel(const T* __restrict__ grad, const Real* __restrict__ maps, int* chains,
                   const std::uint32_t* __restrict__ tallies, T* __restrict__ grad_images,
-                  Sampling sampling, ChainPlan plan, TilePlan tiles, bool is_repeat) {
+                  Sampling sampling, ChainPlan plan, PixelPlan tiles, bool is_repeat) {
   using Threads = Sampler<T, kTaps>;
-  __shared__ Real staged[Threads::kStagedSums];
-  if (is_repeat && *chains == 0) return;
-  for (std::int64_t index = blockIdx.x; index < tiles.count; index += gridDim.x) {
-    const PixelTile tile = pixel_tile(tiles, index, kTaps);
+  __shared__ typename Threads::Stage stage;
+  if (!needs_gathering(*chains, is_repeat)) return;
+  const int thread = threadIdx.x;
+  for (std::int64_t series = blockIdx.x; series < tiles.count; series += gridDim.x) {
+    const int length = tiles_in_series(tiles, series);
+    if (thread < length) {
+      Threads::place_tile(stage.tiles + thread, grad, maps, chains, grad_images, sampling, plan,
+                          tiles, series * tiles.series_length + thread);
+    }
     __syncthreads();
-    Threads::stage_cell(grad, maps, chains, tallies, sampling, plan, tile, threadIdx.x, staged);
-    __syncthreads();
-    Threads::collect_pixel(staged, grad_images, sampling, tile, threadIdx.x);
+    Threads::stage_heads(&stage, length, sampling, thread);
+#pragma unroll 1
+    for (int turn = 0; turn < length; ++turn) {
+      Threads::stage_cell(&stage, turn, tallies, never_projective(sampling), plan, thread);
+      __syncthreads();
+      Threads::collect_pixel(&stage, turn, sampling, thread);
+      __syncthreads();
+    }
   }
 }
 
@@ -65,7 +81,8 @@ __global__ void __launch_bounds__(kTileThreads)
                  std::uint32_t* tallies, Sampling sampling, ChainPlan plan, bool is_adding) {
   if (*chains == 0) return;
   for (std::int64_t index = thread_number(); index < plan.run_threads; index += thread_total()) {
-    Sampler<T, kTaps>::tally_run(grad, maps, chains, tallies, sampling, plan, is_adding, index);
+    Sampler<T, kTaps>::tally_run(grad, maps, chains, tallies, never_projective(sampling), plan,
+                                 is_adding, index);
   }
 }
 
@@ -81,21 +98,20 @@ template <class T, int kTaps>
 struct Passes {
   using Real = RealFor<T>;
 
-  void link_scouts(std::int64_t count, const BackwardWork& work, Divider by_scouts,
-                   int step) const {
-    run(launch, grid_for(count), scout_kernel<Real, kTaps>, work.maps.data<Real>(),
-        work.chains.data<int>(), work.sampling, work.plan, by_scouts, step, count);
+  void derive_points(const BackwardWork& work, const TilePlan& tiles) const {
+    if constexpr (kTaps > 1) {
+      run(launch, {tiles.count, kTileThreads}, derive_kernel<T, kTaps>, work.grad.data<T>(),
+          work.images.data<T>(), work.maps.data<Real>(), work.grad_grid.data<Real>(), work.sampling,
+          tiles);
+    }
   }
 
-  void link_points(std::int64_t blocks, const BackwardWork& work, const TilePlan& tiles) const {
-    const auto kernel = work.sampling.map == kGridMap ? link_kernel<T, kTaps, kHasGridKernel<kTaps>>
-                                                      : link_kernel<T, kTaps, false>;
-    run(launch, {blocks, kTileThreads}, kernel, work.grad.data<T>(), work.images.data<T>(),
-        work.maps.data<Real>(), work.grad_grid.data<Real>(), work.chains.data<int>(), work.sampling,
-        work.plan, tiles);
+  void link_points(const BackwardWork& work, const LinkPass& pass) const {
+    run(launch, grid_for(pass.threads), link_kernel<Real, kTaps>, work.maps.data<Real>(),
+        work.chains.data<int>(), work.sampling, work.plan, pass);
   }
 
-  void gather_pixels(std::int64_t blocks, const BackwardWork& work, const TilePlan& tiles,
+  void gather_pixels(std::int64_t blocks, const BackwardWork& work, const PixelPlan& tiles,
                      bool is_repeat) const {
     run(launch, {blocks, kTileThreads}, gather_kernel<T, kTaps>, work.grad.data<T>(),
         work.maps.data<Real>(), work.chains.data<int>(), work.tallies.data<std::uint32_t>(),

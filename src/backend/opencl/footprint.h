@@ -1,4 +1,4 @@
-// What the portable bodies of the sampling kernels need. The host defines TAPS and IN_FLIGHT.
+// What the portable bodies of the sampling kernels need. The host defines TAPS.
 #pragma once
 
 #include "backend/opencl/element.h"
@@ -7,7 +7,7 @@
 
 #define TERCET_THREAD_FUNCTION static inline __attribute__((always_inline))
 
-enum { kTaps = TAPS, kInFlight = IN_FLIGHT };
+enum { kTaps = TAPS };
 
 #include "backend/portable/sample_point.h"
 

@@ -10,9 +10,9 @@ extern const char* const kSampleSource;
 namespace {
 
 // OpenCL has no way to cap a kernel's registers, so the kind of map is a constant too.
-Program forward_program(DType dtype, int taps = 2, int in_flight = 1, int map = kGridMap) {
+Program forward_program(DType dtype, int taps = 2, int map = kGridMap) {
   return {kSampleSource, define_element(dtype) + define("TAPS", taps) +
-                             define("IN_FLIGHT", in_flight) + define("MAP", map)};
+                             define("MAP", map)};
 }
 
 struct Sample final : SampleKernels {
@@ -20,7 +20,7 @@ struct Sample final : SampleKernels {
               const Sampling& sampling) const override {
     const TilePlan plan = plan_samples(images.shape[0], sampling);
     run(launch,
-        forward_program(images.dtype, sampling.taps, channels_in_flight(sampling), sampling.map),
+        forward_program(images.dtype, sampling.taps, sampling.map),
         "sample_points", Groups{plan.count}, images, maps, samples, sampling, plan);
   }
 

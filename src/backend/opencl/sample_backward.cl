@@ -5,35 +5,43 @@
 #include "backend/portable/sample_chain.h"
 #include "backend/portable/sample_crowd.h"
 #include "backend/portable/sample_gather.h"
+#include "backend/portable/sample_slope.h"
 
-KERNEL link_scouts(IN(Real, maps), OUT(int, chains), Sampling sampling, ChainPlan plan,
-                   Divider by_scouts, int step, long count) {
-  SEEK(maps), SEEK(chains);
-  FOR_EACH_ITEM(index, count) link_scout(maps, chains, sampling, plan, by_scouts, step, index);
-}
-
-KERNEL link_points(IN(T, grad), IN(T, images), IN(Real, maps), OUT(Real, grad_grid),
-                   OUT(int, chains), Sampling sampling, ChainPlan plan, TilePlan tiles) {
-  SEEK(grad), SEEK(images), SEEK(maps), SEEK(grad_grid), SEEK(chains);
+KERNEL derive_points(IN(T, grad), IN(T, images), IN(Real, maps), OUT(Real, grad_grid),
+                     Sampling sampling, TilePlan tiles) {
+  SEEK(grad), SEEK(images), SEEK(maps), SEEK(grad_grid);
   FOR_EACH_IN_TILES(tile, item, tiles) {
-    visit_points(grad, images, maps, grad_grid, chains, sampling, plan, tiles, tile, item);
+    derive_tile(grad, images, maps, grad_grid, sampling, tiles, tile, item);
   }
 }
 
+KERNEL link_chains(IN(Real, maps), OUT(int, chains), Sampling sampling, ChainPlan plan,
+                   LinkPass pass) {
+  SEEK(maps), SEEK(chains);
+  FOR_EACH_ITEM(index, pass.threads) link_points(maps, chains, sampling, plan, pass, index);
+}
+
 KERNEL gather_pixels(IN(T, grad), IN(Real, maps), OUT(int, chains), IN(uint, tallies),
-                     OUT(T, grad_images), Sampling sampling, ChainPlan plan, TilePlan tiles,
+                     OUT(T, grad_images), Sampling sampling, ChainPlan plan, PixelPlan tiles,
                      int is_repeat) {
   SEEK(grad), SEEK(maps), SEEK(chains), SEEK(tallies), SEEK(grad_images);
-  local Real staged[kStagedSums];
-  const long count = is_repeat && *chains == 0 ? 0 : tiles.count;
-  FOR_EACH_GROUP(index, count) {
-    const PixelTile tile = pixel_tile(tiles, index, kTaps);
+  local Stage stage;
+  const long count = needs_gathering(*chains, is_repeat) ? tiles.count : 0;
+  FOR_EACH_GROUP(series, count) {
+    const int length = tiles_in_series(tiles, series);
     SYNC();
-    FOR_EACH_IN_GROUP(item, kTileThreads) {
-      stage_cell(grad, maps, chains, tallies, sampling, plan, tile, item, staged);
+    FOR_EACH_IN_GROUP(turn, length) {
+      place_tile(stage.tiles + turn, grad, maps, chains, grad_images, sampling, plan, tiles,
+                 series * tiles.series_length + turn);
     }
     SYNC();
-    FOR_EACH_IN_GROUP(item, kTileThreads) collect_pixel(staged, grad_images, sampling, tile, item);
+    FOR_EACH_IN_GROUP(item, kTileThreads) stage_heads(&stage, length, sampling, item);
+    for (int turn = 0; turn < length; ++turn) {
+      SYNC();
+      FOR_EACH_IN_GROUP(item, kTileThreads) stage_cell(&stage, turn, tallies, sampling, plan, item);
+      SYNC();
+      FOR_EACH_IN_GROUP(item, kTileThreads) collect_pixel(&stage, turn, sampling, item);
+    }
   }
 }
 

@@ -10,23 +10,21 @@ extern const char* const kSampleBackwardSource;
 namespace {
 
 Program backward_program(DType dtype, int taps = 2) {
-  return {kSampleBackwardSource, define_element(dtype) + define("TAPS", taps) +
-                                     define("IN_FLIGHT", gathered_channels(taps))};
+  return {kSampleBackwardSource, define_element(dtype) + define("TAPS", taps)};
 }
 
 struct SamplePasses {
-  void link_scouts(std::int64_t count, const BackwardWork& work, Divider by_scouts,
-                   int step) const {
-    run(*launch, program, "link_scouts", Items{count}, work.maps, work.chains, work.sampling,
-        work.plan, by_scouts, step, count);
+  void derive_points(const BackwardWork& work, const TilePlan& tiles) const {
+    run(*launch, program, "derive_points", Groups{tiles.count}, work.grad, work.images, work.maps,
+        work.grad_grid, work.sampling, tiles);
   }
 
-  void link_points(std::int64_t groups, const BackwardWork& work, const TilePlan& tiles) const {
-    run(*launch, program, "link_points", Groups{groups}, work.grad, work.images, work.maps,
-        work.grad_grid, work.chains, work.sampling, work.plan, tiles);
+  void link_points(const BackwardWork& work, const LinkPass& pass) const {
+    run(*launch, program, "link_chains", Items{pass.threads}, work.maps, work.chains, work.sampling,
+        work.plan, pass);
   }
 
-  void gather_pixels(std::int64_t groups, const BackwardWork& work, const TilePlan& tiles,
+  void gather_pixels(std::int64_t groups, const BackwardWork& work, const PixelPlan& tiles,
                      bool is_repeat) const {
     run(*launch, program, "gather_pixels", Groups{groups}, work.grad, work.maps, work.chains,
         work.tallies, work.grad_images, work.sampling, work.plan, tiles, is_repeat ? 1 : 0);

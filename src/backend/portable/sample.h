@@ -12,9 +12,17 @@ enum { kPadZeros = 0, kPadBorder = 1, kPadReflection = 2 };
 // An image's "map" gives its points: it lists them, or it is a matrix of 2 x 3 or of 3 x 3.
 enum { kGridMap = 0, kAffineMap = 1, kProjectiveMap = 2 };
 
+// From coordinates to pixel positions along one axis. A float holds each of these exactly.
+TERCET_STRUCT(Ruler) {
+  float unit;       // In pixels.
+  float middle;     // The position of coordinate 0.
+  float low, high;  // Nothing changes past these positions.
+};
+
 // The core has shown that a plane with a margin of two pixels, and a grid's points, fit an int.
 TERCET_STRUCT(Sampling) {
   Divider by_grid_width;
+  Ruler across, down;
   int channels;
   int height;
   int width;
@@ -54,8 +62,13 @@ TERCET_REAL_FUNCTION Real apply_row(TERCET_GLOBAL const Real* row, Real x, Real 
 
 // Coordinates are 0 in the middle of the image. A homography's count pixels, which keeps whole
 // numbers exact; the others run from -1 to 1.
-TERCET_REAL_FUNCTION Real pixels_per_unit(Real length, Sampling sampling) {
-  return sampling.map == kProjectiveMap ? 1 : half_extent(length, sampling.align_corners);
+TERCET_FUNCTION Ruler ruler_of(int length, Sampling sampling) {
+  const int reach = sampling.taps == 4 ? 1 : 0;
+  const int margin = sampling.padding == kPadZeros ? 3 : reach;
+  const Ruler ruler = {
+      sampling.map == kProjectiveMap ? 1 : half_extent((float)length, sampling.align_corners),
+      middle_of((float)length), (float)-margin, (float)(length - 1 + margin)};
+  return ruler;
 }
 
 TERCET_REAL_FUNCTION Real mirror_coordinate(Real length, Sampling sampling) {
@@ -67,17 +80,10 @@ TERCET_REAL_FUNCTION Real projected_coordinate(Real numerator, Real denominator,
   return (numerator == 0 ? 0 : numerator / denominator) - middle_of((Real)length);
 }
 
-// How far past the edge pixels a position may go. Nothing changes from there on.
-TERCET_FUNCTION int position_margin(int taps, Sampling sampling) {
-  if (sampling.padding == kPadZeros) return 3;
-  return taps == 4 ? 1 : 0;
-}
-
-// The pixel position that a coordinate reads, and its derivative. The result is NaN or within the
-// margin, so that it is safe to convert.
-TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, int taps, Sampling sampling,
-                                          Real* slope) {
-  *slope = pixels_per_unit((Real)length, sampling);
+// The pixel position that a coordinate reads, and its derivative. The result is NaN or on the
+// ruler, so that it is safe to convert.
+TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, Ruler ruler, Sampling sampling, Real* slope) {
+  *slope = ruler.unit;
   if (sampling.padding == kPadReflection) {
     // Infinity turns into NaN here.
     const Real mirror = mirror_coordinate((Real)length, sampling);
@@ -87,16 +93,14 @@ TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, int taps,
       *slope = -*slope;
     }
   }
-  const int margin = position_margin(taps, sampling);
-  const Real low = (Real)-margin, high = (Real)(length - 1 + margin);
 
   // An axis of one aligned pixel has no extent, and infinity times zero would be NaN.
   const bool is_infinite = fabs(coordinate) == (Real)INFINITY;
   const Real position =
-      is_infinite ? coordinate : fma(coordinate, fabs(*slope), middle_of((Real)length));
-  if (position <= low || position >= high) {
+      is_infinite ? coordinate : fma(coordinate, (Real)ruler.unit, (Real)ruler.middle);
+  if (position <= ruler.low || position >= ruler.high) {
     *slope = 0;
-    return position <= low ? low : high;
+    return position <= ruler.low ? ruler.low : ruler.high;
   }
   return position;
 }

@@ -1,5 +1,5 @@
-// The first pass of the gradients on a GPU. A thread gathers a point's own gradient, much as it
-// would its samples, and links the point into its cell's chain. This builds on sample_point.h.
+// The first pass of the image's gradient on a GPU links each point into its cell's chain. A thread
+// takes kLinked points, which wait for memory together. This builds on sample_point.h.
 //
 // A chain is sorted however threads race, so no pass has to count, scan or sort. A thread offers a
 // key to a slot with an atomic maximum; the slot keeps the greater key, and the thread takes the
@@ -16,7 +16,7 @@ enum { kGivenUp = 0x7FFFFFFF };
 TERCET_THREAD_FUNCTION int flip_key(int number) { return kGivenUp - 1 - number; }
 
 TERCET_STRUCT(Chains) {
-  TERCET_GLOBAL int* is_any_crowded;
+  TERCET_GLOBAL int* crowding;
   TERCET_GLOBAL int* crowded_count;
   TERCET_GLOBAL int* heads;
   TERCET_GLOBAL int* links;
@@ -29,8 +29,8 @@ TERCET_THREAD_FUNCTION Chains chains_of(TERCET_GLOBAL int* memory, int64_t image
   return chains;
 }
 
-TERCET_THREAD_FUNCTION void report_crowding(Chains chains) {
-  if (*chains.is_any_crowded == 0) atomic_max(chains.is_any_crowded, 1);
+TERCET_THREAD_FUNCTION void report_crowding(TERCET_GLOBAL int* crowding, int when) {
+  if (*crowding < when) atomic_max(crowding, when);
 }
 
 // The cell whose last tap is this pixel, or -1 if that has no tap in the image.
@@ -45,102 +45,63 @@ TERCET_THREAD_FUNCTION int cell_of(Pair coordinates, Point point, Sampling sampl
   return is_finite(coordinates.x) && is_finite(coordinates.y) ? cell : -1;
 }
 
-TERCET_THREAD_FUNCTION void link_point(Chains chains, int cell, int point) {
-  TERCET_GLOBAL int* slot = chains.heads + cell;
-  int key = flip_key(point);
+// Takes each key that is not 0 down the chain of its cell.
+TERCET_THREAD_FUNCTION void link_keys(Chains chains, const int* cells, int* keys) {
+  TERCET_GLOBAL int* slots[kLinked];
+#pragma unroll
+  for (int i = 0; i < kLinked; ++i) slots[i] = chains.heads + cells[i];
 #pragma unroll 1
   for (int passed = 0; passed < longest_chain(kTaps); ++passed) {
-    const int held = atomic_max(slot, key);
-    if (held == 0 || held == kGivenUp) return;
-    slot = chains.links + flip_key(greatest(held, key));
-    key = least(held, key);
-  }
-  atomic_max(chains.heads + cell, (int)kGivenUp);
-  report_crowding(chains);
-}
-
-// This look keeps a crowd away from a chain that has been given up. It may be out of date.
-TERCET_THREAD_FUNCTION int peek_at_head(Chains chains, int cell) {
-  return cell >= 0 ? ((volatile TERCET_GLOBAL int*)chains.heads)[cell] : (int)kGivenUp;
-}
-
-// An image's scouts are every `step`th point.
-TERCET_THREAD_FUNCTION void link_scout(TERCET_GLOBAL const Real* maps, TERCET_GLOBAL int* memory,
-                                       Sampling sampling, ChainPlan plan, Divider by_scouts,
-                                       int step, int64_t index) {
-  const Division scout = divide(index, by_scouts);
-  if (is_scout((int)scout.remainder, (int)by_scouts.divisor)) return;
-  const int element = (int)scout.remainder * step;
-  const Pair coordinates =
-      coordinates_of(maps + scout.quotient * map_size(sampling), element, sampling);
-  const int cell = cell_of(coordinates, place_point(coordinates, sampling), sampling);
-  const Chains chains = chains_of(memory, scout.quotient, plan, sampling);
-  if (peek_at_head(chains, cell) != kGivenUp) link_point(chains, cell, element);
-}
-
-TERCET_THREAD_FUNCTION void slopes_on_axis(Axis axis, int length, Sampling sampling, Real* slopes) {
-  tap_slopes(axis.share, kTaps, slopes);
-  if (kTaps == 4) fold_padding(slopes, axis.first, length, sampling);
-}
-
-// `grad` and `plane` are those of the first channel.
-TERCET_THREAD_FUNCTION Pair gradient_of_point(TERCET_GLOBAL const T* grad,
-                                              TERCET_GLOBAL const T* plane, Point point,
-                                              Sampling sampling) {
-  Real x_slopes[4], y_slopes[4];
-  slopes_on_axis(point.x, sampling.width, sampling, x_slopes);
-  slopes_on_axis(point.y, sampling.height, sampling, y_slopes);
-  T incoming[kInFlight], taps[(int)kInFlight * kArea];
-  clear_elements(incoming, kInFlight);
-  clear_elements(taps, (int)kInFlight * kArea);
-  Pair sum = {0, 0};
-#pragma unroll 1
-  for (int left = sampling.channels; left > 0; left -= kInFlight) {
+    int held[kLinked], any = 0;
 #pragma unroll
-    for (int i = 0; i < kInFlight; ++i) {
-      if (i < left) {
-        incoming[i] = *grad;
-        read_taps(plane, point, sampling, taps + i * kArea);
-      }
-      grad += point_count(sampling);
-      plane += sampling.height * sampling.width;
+    for (int i = 0; i < kLinked; ++i) {
+      held[i] = keys[i] != 0 ? atomic_max(slots[i], keys[i]) : 0;
     }
 #pragma unroll
-    for (int i = 0; i < kInFlight; ++i) {
-      if (i >= left) continue;
-      sum.x = fma(widen(incoming[i]), blend(taps + i * kArea, x_slopes, point.y.weights), sum.x);
-      sum.y = fma(widen(incoming[i]), blend(taps + i * kArea, point.x.weights, y_slopes), sum.y);
+    for (int i = 0; i < kLinked; ++i) {
+      slots[i] = chains.links + flip_key(greatest(held[i], keys[i]));
+      keys[i] = held[i] == kGivenUp ? 0 : least(held[i], keys[i]);
+      any |= keys[i];
     }
+    if (any == 0) return;
   }
-  sum.x *= point.x.slope;
-  sum.y *= point.y.slope;
-  return sum;
+#pragma unroll
+  for (int i = 0; i < kLinked; ++i) {
+    if (keys[i] != 0) atomic_max(chains.heads + cells[i], (int)kGivenUp);
+  }
+  report_crowding(chains.crowding, kCrowdedInLinking);
 }
 
-// grad_grid and `memory` are null where that half of the work is not wanted.
-TERCET_THREAD_FUNCTION void visit_points(TERCET_GLOBAL const T* grad, TERCET_GLOBAL const T* images,
-                                         TERCET_GLOBAL const Real* maps,
-                                         TERCET_GLOBAL Real* grad_grid, TERCET_GLOBAL int* memory,
-                                         Sampling sampling, ChainPlan chain_plan, TilePlan plan,
-                                         int64_t tile, int thread) {
-  const TilePlace place = tile_place(plan, tile, thread);
-  if (place.element >= place.end) return;
-  const int64_t plane = place.image * sampling.channels;
-  const Chains chains = chains_of(memory, place.image, chain_plan, sampling);
-  TERCET_GLOBAL const Real* map = maps + place.image * map_size(sampling);
-  Pair next = coordinates_of(map, place.element, sampling);
-#pragma unroll 1
-  for (int element = place.element; element < place.end; element += kTileSide) {
-    const Point point = place_point(next, sampling);
-    const int cell = memory && !is_scout(element, plan.size) ? cell_of(next, point, sampling) : -1;
-    if (element + kTileSide < place.end) next = coordinates_of(map, element + kTileSide, sampling);
+TERCET_THREAD_FUNCTION void link_points(TERCET_GLOBAL const Real* maps, TERCET_GLOBAL int* memory,
+                                        Sampling sampling, ChainPlan plan, LinkPass pass,
+                                        int64_t index) {
+  const Division thread = divide(index, pass.by_threads);
+  const Chains chains = chains_of(memory, thread.quotient, plan, sampling);
+  const bool is_any_crowded = *chains.crowding != kUncrowded;
+  maps += thread.quotient * map_size(sampling);
 
-    const int head = peek_at_head(chains, cell);
-    if (grad_grid) {
-      ((TERCET_GLOBAL Pair*)grad_grid)[place.image * plan.size + element] =
-          gradient_of_point(grad + plane * plan.size + element,
-                            images + plane * (sampling.height * sampling.width), point, sampling);
-    }
-    if (head != kGivenUp) link_point(chains, cell, element);
+  int cells[kLinked], keys[kLinked];
+  Pair listed[kLinked] = {{0, 0}};
+#pragma unroll
+  for (int i = 0; i < kLinked; ++i) {
+    const int number = (int)thread.remainder + i * (int)pass.by_threads.divisor;
+    const bool is_due = number < pass.points && !is_scout(number, pass.points);
+    keys[i] = is_due ? flip_key(number * pass.step) : 0;
+    fetch_ahead(maps, flip_key(keys[i]), point_count(sampling), sampling, listed + i);
   }
+#pragma unroll
+  for (int i = 0; i < kLinked; ++i) {
+    const Pair coordinates = fetched_coordinates(maps, flip_key(keys[i]), sampling, listed[i]);
+    cells[i] = cell_of(coordinates, place_point(coordinates, sampling), sampling);
+    if (cells[i] < 0) keys[i] = 0;
+  }
+  if (is_any_crowded) {
+    // This look keeps a crowd away from a chain that has been given up. It may be out of date.
+    volatile TERCET_GLOBAL int* heads = chains.heads;
+#pragma unroll
+    for (int i = 0; i < kLinked; ++i) {
+      if (heads[greatest(cells[i], 0)] == kGivenUp) keys[i] = 0;
+    }
+  }
+  link_keys(chains, cells, keys);
 }

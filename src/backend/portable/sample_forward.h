@@ -1,7 +1,20 @@
-// A GPU thread places a point and samples a group of channels there, kInFlight at a time. Where
-// channels are few it takes several points, and fetches each one's coordinates a turn ahead.
-// This builds on sample_point.h.
+// A GPU thread places a point and samples a group of channels there. Where channels are few it
+// takes several points. This builds on sample_point.h.
 #pragma once
+
+// Takes `count` channels, and moves the pointers past them.
+TERCET_THREAD_FUNCTION void sample_round(int count, TERCET_GLOBAL const T** from,
+                                         TERCET_GLOBAL T** to, Point point, Sampling sampling) {
+  T taps[(int)kRound * kArea];
+  read_taps(*from, count, point, sampling, taps);
+  *from += count * (int64_t)(sampling.height * sampling.width);
+#pragma unroll
+  for (int i = 0; i < kRound; ++i) {
+    if (i >= count) continue;
+    **to = narrow(blend(taps + i * kArea, point.x.weights, point.y.weights));
+    *to += point_count(sampling);
+  }
+}
 
 TERCET_THREAD_FUNCTION void sample_tile(TERCET_GLOBAL const T* images,
                                         TERCET_GLOBAL const Real* maps, TERCET_GLOBAL T* samples,
@@ -14,26 +27,22 @@ TERCET_THREAD_FUNCTION void sample_tile(TERCET_GLOBAL const T* images,
   const int channels =
       least(kSamplesPerThread, sampling.channels - place.group * kSamplesPerThread);
   TERCET_GLOBAL const Real* map = maps + place.image * map_size(sampling);
-  Pair next = coordinates_of(map, place.element, sampling);
+  Pair next = {0, 0};
+  fetch_ahead(map, place.element, place.end, sampling, &next);
 #pragma unroll 1
   for (int element = place.element; element < place.end; element += kTileSide) {
-    const Point point = place_point(next, sampling);
-    if (element + kTileSide < place.end) next = coordinates_of(map, element + kTileSide, sampling);
-
+    const Point point = place_point(fetched_coordinates(map, element, sampling, next), sampling);
+    fetch_ahead(map, element + kTileSide, place.end, sampling, &next);
     TERCET_GLOBAL const T* from = images + plane * pixels;
     TERCET_GLOBAL T* to = samples + plane * plan.size + element;
-    T taps[(int)kInFlight * kArea];
-    clear_elements(taps, (int)kInFlight * kArea);
+    int left = channels;
 #pragma unroll 1
-    for (int channel = 0; channel < channels; channel += kInFlight) {
-#pragma unroll
-      for (int i = 0; i < kInFlight; ++i, from += pixels) {
-        read_taps(from, point, sampling, taps + i * kArea);
-      }
-#pragma unroll
-      for (int i = 0; i < kInFlight; ++i, to += plan.size) {
-        *to = narrow(blend(taps + i * kArea, point.x.weights, point.y.weights));
-      }
+    for (; left >= kRound; left -= kRound) sample_round(kRound, &from, &to, point, sampling);
+    if (kRound > 3 && left == 3) {
+      sample_round(3, &from, &to, point, sampling);
+    } else {
+#pragma unroll 1
+      for (; left > 0; --left) sample_round(1, &from, &to, point, sampling);
     }
   }
 }

@@ -6,9 +6,9 @@
 
 TERCET_NAMESPACE_BEGIN
 
-// A plane is cut into squares of 16 x 16 threads, and 32 threads in a row cover 8 x 4 of those:
-// under a rotation, a compact patch touches far fewer cache lines than a long row does. A tile is
-// one or more squares side by side. A plane too thin for squares is taken as one run, and folded.
+// A plane is cut into squares of 16 x 16 threads: under a rotation, a compact patch touches far
+// fewer cache lines than a long row does. A tile is one or more squares side by side. A plane too
+// thin for squares is taken as one run, and folded.
 enum { kTileSide = 16, kTileThreads = kTileSide * kTileSide };
 
 TERCET_STRUCT(TilePlan) {
@@ -42,8 +42,8 @@ TERCET_FUNCTION TilePlan plan_tiles(int64_t images, int groups, int height, int 
   return plan;
 }
 
-TERCET_FUNCTION int square_row(int thread) { return (thread >> 6) * 4 + (thread >> 3 & 3); }
-TERCET_FUNCTION int square_column(int thread) { return (thread >> 5 & 1) * 8 + (thread & 7); }
+TERCET_FUNCTION int square_row(int thread) { return (int)((uint32_t)thread / kTileSide); }
+TERCET_FUNCTION int square_column(int thread) { return thread & (kTileSide - 1); }
 
 TERCET_FUNCTION TilePlace tile_place(TilePlan plan, int64_t tile, int thread) {
   const Division plane = divide(tile, plan.by_tiles);
@@ -59,14 +59,6 @@ TERCET_FUNCTION TilePlace tile_place(TilePlan plan, int64_t tile, int thread) {
     place.end = least(y * plan.pitch + least(left + plan.tile_width, plan.pitch), plan.size);
   }
   return place;
-}
-
-// The forward pass has the loads of this many channels in flight. It divides their number, so that
-// no channel needs a test of its own.
-TERCET_FUNCTION int channels_in_flight(Sampling sampling) {
-  if (sampling.taps == 4) return 1;
-  if (sampling.channels % 4 == 0) return 4;
-  return sampling.channels % 3 == 0 ? 3 : 1;
 }
 
 // A thread takes about this many samples: channels first, then squares.
@@ -89,7 +81,9 @@ TERCET_FUNCTION int longest_chain(int taps) { return taps == 4 ? 32 : 16; }
 
 // The channels that a thread takes when it gathers a chain, and when it sums a run of points into
 // crowded cells.
-TERCET_FUNCTION int gathered_channels(int taps) { return taps == 4 ? 1 : 4; }
+TERCET_FUNCTION int gathered_channels(int taps, int real_bytes) {
+  return taps == 4 ? 1 : 16 / real_bytes;
+}
 enum { kRunChannels = 4 };
 
 // Threads that meet in a crowded cell queue up at each link until one of them gives the chain up.
@@ -100,6 +94,23 @@ enum { kScoutStep = 61 };
 TERCET_FUNCTION bool needs_scouts(int count) { return count > 1024; }
 TERCET_FUNCTION bool is_scout(int number, int count) {
   return needs_scouts(count) && number % kScoutStep == 0;
+}
+
+// A pass links every `step`th point, but for the scouts among those.
+enum { kLinked = 4 };
+
+TERCET_STRUCT(LinkPass) {
+  Divider by_threads;  // In an image.
+  int64_t threads;     // In the batch.
+  int points;          // In an image, with the scouts.
+  int step;
+};
+
+TERCET_FUNCTION LinkPass plan_links(int64_t images, Sampling sampling, int step) {
+  const int points = (point_count(sampling) - 1) / step + 1;
+  const int threads = (points - 1) / kLinked + 1;
+  const LinkPass pass = {divider_of(threads), images * threads, points, step};
+  return pass;
 }
 
 TERCET_STRUCT(ChainPlan) {
@@ -133,43 +144,50 @@ TERCET_FUNCTION ChainPlan plan_chains(int64_t images, Sampling sampling) {
   return plan;
 }
 
-// The chains are ints, zero at first. The very first says whether any cell is crowded. Then each
+enum { kUncrowded = 0, kCrowdedInGathering = 1, kCrowdedInLinking = 2 };
+
+// The pixels are gathered before the tallies unless that is known to be in vain, and after them if
+// any cell is crowded. The answer does not change while they are gathered.
+TERCET_FUNCTION bool needs_gathering(int crowding, bool is_repeat) {
+  return crowding != (is_repeat ? kUncrowded : kCrowdedInLinking);
+}
+
+// The chains are ints, zero at first. The very first says when a crowded cell was found. Then each
 // image has the number of its crowded cells, a head for each cell and a link for each point.
 TERCET_FUNCTION int64_t chains_before(int64_t image, ChainPlan plan, Sampling sampling) {
   return 1 + image * (1 + plan.by_cells.divisor + point_count(sampling));
 }
 
-// A square of cells gives all that a slightly smaller square of pixels receives.
-TERCET_FUNCTION TilePlan plan_pixels(int64_t images, Sampling sampling) {
-  const int side = kTileSide + 1 - sampling.taps;
-  const int groups = (sampling.channels - 1) / gathered_channels(sampling.taps) + 1;
-  const int across = (sampling.width - 1) / side + 1;
-  const int tiles = across * ((sampling.height - 1) / side + 1);
-  const TilePlan plan = {divider_of(tiles),
-                         divider_of(across),
-                         divider_of(groups),
-                         images * groups * tiles,
-                         sampling.height * sampling.width,
-                         sampling.width,
-                         side};
+// A square of cells gives all that a slightly smaller square of pixels receives. A group of threads
+// takes a series of such tiles, and waits for the starts of their chains only once.
+enum { kLongestSeries = 4 };
+
+TERCET_STRUCT(PixelPlan) {
+  Divider by_tiles;         // In a plane.
+  Divider by_tiles_across;  // In a row of tiles.
+  Divider by_groups;        // Of channels. They follow each other, so chains stay in the cache.
+  int64_t tiles;            // Of (image, tile, group).
+  int64_t count;            // Of series.
+  int series_length;
+};
+
+TERCET_FUNCTION int pixel_tile_side(int taps) { return kTileSide + 1 - taps; }
+
+TERCET_FUNCTION PixelPlan plan_pixels(int64_t images, Sampling sampling, int real_bytes) {
+  const int across = (sampling.width - 1) / pixel_tile_side(sampling.taps) + 1;
+  const int in_plane = across * ((sampling.height - 1) / pixel_tile_side(sampling.taps) + 1);
+  const int groups = (sampling.channels - 1) / gathered_channels(sampling.taps, real_bytes) + 1;
+  const int64_t tiles = images * in_plane * groups;
+  const int length = tiles < 4096 ? 1 : (int)kLongestSeries;  // Few tiles must fill a device.
+  const PixelPlan plan = {divider_of(in_plane),     divider_of(across),
+                          divider_of(groups),       tiles,
+                          (tiles - 1) / length + 1, length};
   return plan;
 }
 
-TERCET_STRUCT(PixelTile) {
-  int64_t image;
-  int first_channel;
-  int top, left;
-};
-
-// The groups of one tile follow each other, so that its chains stay in the cache.
-TERCET_FUNCTION PixelTile pixel_tile(TilePlan plan, int64_t index, int taps) {
-  const Division group = divide(index, plan.by_groups);
-  const Division image = divide(group.quotient, plan.by_tiles);
-  const int row = quotient_of((int)image.remainder, plan.by_tiles_across);
-  const int column = (int)image.remainder - row * (int)plan.by_tiles_across.divisor;
-  const PixelTile tile = {image.quotient, (int)group.remainder * gathered_channels(taps),
-                          row * plan.tile_width, column * plan.tile_width};
-  return tile;
+TERCET_FUNCTION int tiles_in_series(PixelPlan plan, int64_t series) {
+  return series + 1 < plan.count ? plan.series_length
+                                 : (int)(plan.tiles - series * plan.series_length);
 }
 
 TERCET_NAMESPACE_END

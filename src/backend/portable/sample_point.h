@@ -20,22 +20,20 @@ TERCET_STRUCT(Axis) {
 TERCET_STRUCT(Point) { Axis x, y; };
 
 // `map` is the image's own.
-TERCET_THREAD_FUNCTION Pair coordinates_of(TERCET_GLOBAL const Real* map, int point,
-                                           Sampling sampling) {
-  Pair pair;
-  if (sampling.map == kGridMap) {
-    pair.x = map[2 * (int64_t)point];
-    pair.y = map[2 * (int64_t)point + 1];
-    return pair;
-  }
+TERCET_THREAD_FUNCTION Pair listed_coordinates(TERCET_GLOBAL const Real* map, int point) {
+  const Pair pair = {map[2 * (int64_t)point], map[2 * (int64_t)point + 1]};
+  return pair;
+}
+
+TERCET_THREAD_FUNCTION Pair mapped_coordinates(TERCET_GLOBAL const Real* map, int point,
+                                               Sampling sampling) {
   const int row = quotient_of(point, sampling.by_grid_width);
   Real x = (Real)(point - row * sampling.grid_width), y = (Real)row;
   if (sampling.map == kAffineMap) {
     x = grid_coordinate(x, sampling.grid_width, sampling.align_corners);
     y = grid_coordinate(y, sampling.grid_height, sampling.align_corners);
   }
-  pair.x = apply_row(map, x, y);
-  pair.y = apply_row(map + 3, x, y);
+  Pair pair = {apply_row(map, x, y), apply_row(map + 3, x, y)};
   if (sampling.map == kProjectiveMap) {
     const Real depth = apply_row(map + 6, x, y);
     pair.x = projected_coordinate(pair.x, depth, sampling.width);
@@ -44,9 +42,27 @@ TERCET_THREAD_FUNCTION Pair coordinates_of(TERCET_GLOBAL const Real* map, int po
   return pair;
 }
 
-TERCET_THREAD_FUNCTION Axis place_on_axis(Real coordinate, int length, Sampling sampling) {
+TERCET_THREAD_FUNCTION Pair coordinates_of(TERCET_GLOBAL const Real* map, int point,
+                                           Sampling sampling) {
+  if (sampling.map == kGridMap) return listed_coordinates(map, point);
+  return mapped_coordinates(map, point, sampling);
+}
+
+// These two are coordinates_of in two steps, so that other work can go on while a grid is read.
+TERCET_THREAD_FUNCTION void fetch_ahead(TERCET_GLOBAL const Real* map, int point, int end,
+                                        Sampling sampling, Pair* next) {
+  if (sampling.map == kGridMap && point < end) *next = listed_coordinates(map, point);
+}
+
+TERCET_THREAD_FUNCTION Pair fetched_coordinates(TERCET_GLOBAL const Real* map, int point,
+                                                Sampling sampling, Pair fetched) {
+  return sampling.map == kGridMap ? fetched : mapped_coordinates(map, point, sampling);
+}
+
+TERCET_THREAD_FUNCTION Axis place_on_axis(Real coordinate, int length, Ruler ruler,
+                                          Sampling sampling) {
   Axis axis;
-  const Real position = source_position(coordinate, length, kTaps, sampling, &axis.slope);
+  const Real position = source_position(coordinate, length, ruler, sampling, &axis.slope);
   axis.first = first_tap(position, kTaps, &axis.share);
   tap_weights(axis.share, kTaps, axis.weights);
   if (kTaps == 4) fold_padding(axis.weights, axis.first, length, sampling);
@@ -54,23 +70,35 @@ TERCET_THREAD_FUNCTION Axis place_on_axis(Real coordinate, int length, Sampling 
 }
 
 TERCET_THREAD_FUNCTION Point place_point(Pair coordinates, Sampling sampling) {
-  const Point point = {place_on_axis(coordinates.x, sampling.width, sampling),
-                       place_on_axis(coordinates.y, sampling.height, sampling)};
+  const Point point = {place_on_axis(coordinates.x, sampling.width, sampling.across, sampling),
+                       place_on_axis(coordinates.y, sampling.height, sampling.down, sampling)};
   return point;
 }
 
-// Taps outside the image are left alone: zero them once, for all planes. They are widened later,
-// since that would wait for each load.
-TERCET_THREAD_FUNCTION void read_taps(TERCET_GLOBAL const T* plane, Point point, Sampling sampling,
-                                      T* taps) {
-  TERCET_GLOBAL const T* row = plane + (point.y.first * sampling.width + point.x.first);
+// Channels are read in rounds, whose loads are in flight together. Each size of round has code of
+// its own, so that no channel needs a test: kRound, then three if as many are left, or else one.
+// Loops still run to kRound, since OpenCL may unroll them before it knows the size.
+enum { kRound = kTaps == 4 ? 1 : 4 };
+
+// Reads `count` planes. Taps are widened later, since that would wait for each load.
+TERCET_THREAD_FUNCTION void read_taps(TERCET_GLOBAL const T* plane, int count, Point point,
+                                      Sampling sampling, T* taps) {
+  const T zero = {0};
+  plane += point.y.first * sampling.width + point.x.first;
 #pragma unroll
-  for (int y = 0; y < kTaps; ++y, row += sampling.width) {
+  for (int i = 0; i < kRound; ++i, plane += sampling.height * sampling.width) {
+    if (i >= count) continue;
+    TERCET_GLOBAL const T* row = plane;
 #pragma unroll
-    for (int x = 0; x < kTaps; ++x) {
-      const bool is_real = is_inside(point.x.first + x, sampling.width) &&
-                           is_inside(point.y.first + y, sampling.height);
-      if (is_real) taps[y * kTaps + x] = row[x];
+    for (int y = 0; y < kTaps; ++y, row += sampling.width) {
+#pragma unroll
+      for (int x = 0; x < kTaps; ++x) {
+        const bool is_real = is_inside(point.x.first + x, sampling.width) &&
+                             is_inside(point.y.first + y, sampling.height);
+        T* tap = taps + i * kArea + y * kTaps + x;
+        *tap = zero;
+        if (is_real) *tap = row[x];
+      }
     }
   }
 }
@@ -86,10 +114,4 @@ TERCET_THREAD_FUNCTION Real blend(const T* taps, const Real* across, const Real*
     sum = y == 0 ? row * down[0] : fma(row, down[y], sum);
   }
   return sum;
-}
-
-TERCET_THREAD_FUNCTION void clear_elements(T* elements, int count) {
-  const T zero = {0};
-#pragma unroll
-  for (int i = 0; i < count; ++i) elements[i] = zero;
 }
