@@ -186,6 +186,17 @@ TEST_P(Pooling, MatchesReferenceOnCommonWindows) {
   }
 }
 
+TEST_P(Pooling, RoutesGradientsThroughSmallWindowsOfStride2) {
+  for (int round = 0; round < 120 && !HasFailure(); ++round) {
+    const Index side = 1 + round % 3, before = round / 3 % side, after = round / 9 % side;
+    const Window window{.size = side,
+                        .stride = 2,
+                        .padding = {{after, before}, {before, after}},
+                        .ceil_mode = round % 4 == 0};
+    check_max_backward({2, 7, 3 + round}, float32, window);
+  }
+}
+
 TEST_P(Pooling, MatchesReferenceOnRandomGeometry) {
   for (int round = 0; round < 150 && !HasFailure(); ++round) {
     const auto [shape, window] = random_window_case(random);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/cpu/pool-inl.hpp"
+#include "backend/cpu/unpool_gather-inl.hpp"
 #include "backend/unpool.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -76,17 +77,10 @@ class IndexFilter {
   std::vector<int> lefts_, rights_;
 };
 
-template <class From, class To>
-HWY_INLINE void convert_reals(const From* from, To* to, int count) {
-  for_each_vector<kLanes<float>>(0, count, [&](int at, int lanes) {
-    store_real(load_real(from + at, lanes), to + at, lanes);
-  });
-}
-
 template <class Real>
-HWY_INLINE void add_at_places(const Real* terms, std::span<const int> places, Real* sums) {
+HWY_INLINE void add_at_places(const Real* terms, const int* places, int count, Real* sums) {
 #pragma GCC unroll 4
-  for (std::size_t at = 0; at < places.size(); ++at) {
+  for (int at = 0; at < count; ++at) {
     if (places[at] >= 0) sums[places[at]] += terms[at];
   }
 }
@@ -122,7 +116,7 @@ void route_planes(const View& grads, const View& indices, const View& images,
         } else {
           terms = grads.data<T>() + start;
         }
-        add_at_places(terms, places, sums);
+        add_at_places(terms, places.data(), across, sums);
       }
       if constexpr (kIsNarrow) convert_reals(sums, target, pixels);
     }
@@ -156,8 +150,12 @@ void unpool_planes(const View& values, const View& indices, const View& images) 
 struct Unpool final : UnpoolKernels {
   void max_pool_backward(Launch& /*launch*/, const View& grads, const View& indices,
                          const View& images, const Tiling& tiling) const override {
-    visit_dtype<kReal>(grads.dtype,
-                       [&]<class T>() { route_planes<T>(grads, indices, images, tiling); });
+    visit_dtype<kReal>(grads.dtype, [&]<class T>() {
+      if constexpr (!std::is_same_v<T, double>) {
+        if (is_gathered(tiling)) return gather_planes<T>(grads, indices, images, tiling);
+      }
+      route_planes<T>(grads, indices, images, tiling);
+    });
   }
 
   void max_unpool(Launch& /*launch*/, const View& values, const View& indices,
