@@ -36,8 +36,15 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
+// Gathering gains from one more tile. Up to Turing, four is the most.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+constexpr int kFurtherTiles = 1;
+#else
+constexpr int kFurtherTiles = 0;
+#endif
+
 template <class T, int kTaps, class Real = RealFor<T>>
-__global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps> + 1)
+__global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps> + kFurtherTiles)
     gather_kernel(const T* __restrict__ grad, const Real* __restrict__ maps, int* chains,
                   const std::uint32_t* __restrict__ tallies, T* __restrict__ grad_images,
                   Sampling sampling, ChainPlan plan, PixelPlan tiles, bool is_repeat) {
