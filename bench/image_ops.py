@@ -233,9 +233,10 @@ def grid_sample_backward(
     x: Tensor, mode: Any = "bilinear", padding: Any = "zeros", zoom: float = 1
 ) -> Op:
     forward = grid_sample(x, mode, padding, zoom)
+    grid = forward.inputs[1] + 1e-4  # An odd image's centre would lie on a kink of the slope.
     codes = ["bilinear", "nearest", "bicubic"].index(mode), ["zeros", "border"].index(padding)
     return Op(
-        [gradient_for(forward), *forward.inputs],
+        [gradient_for(forward), x, grid],
         lambda grad, x, grid: tc.grid_sample_backward(grad, x, grid, mode, padding),
         lambda *inputs: aten.grid_sampler_2d_backward(*inputs, *codes, False, [True, True]),
         images=2,
