@@ -50,6 +50,23 @@ inline void narrow_indices(const View& indices, std::int64_t start, int count,
   });
 }
 
+// Asks for an array's memory piece by piece, so that it arrives while other work goes on.
+class ReadAhead {
+ public:
+  explicit ReadAhead(const View& view)
+      : bytes_(view.data<std::byte>()), width_(size_of(view.dtype)), end_(view.bytes()) {}
+
+  HWY_INLINE void fetch(std::int64_t first, std::int64_t count) const {
+    const std::int64_t end = std::min((first + count) * width_, end_);
+    for (std::int64_t at = first * width_; at < end; at += 64)
+      __builtin_prefetch(bytes_ + at, 0, 2);
+  }
+
+ private:
+  const std::byte* bytes_;
+  std::int64_t width_, end_;
+};
+
 // Writes a row from `count` lines of windows. A lane sums two neighbouring pixels: one that can be
 // the first or third tap of a window, and one that can be the second.
 template <class T>
@@ -89,6 +106,8 @@ void gather_planes(const View& grads, const View& indices, const View& images,
   const RowBands bands = pixel_bands(images.shape[0], tiling);
   const std::int64_t cost = (images.bytes() + grads.bytes() + indices.bytes()) / bands.count;
   const int most_lines = std::min(bands.height / tiling.rows.stride + 3, tiling.rows.count);
+  const ReadAhead next_indices(indices), next_grads(grads), next_pixels(images);
+  const int row_share = divide_up(columns.count, tiling.rows.stride);
   parallel_for(bands.count, cost, [&](std::int64_t begin, std::int64_t end) {
     MarginedLines<int> pixels(most_lines, columns.count, -1);
     MarginedLines<float> terms(most_lines, columns.count, 0);
@@ -101,7 +120,12 @@ void gather_planes(const View& grads, const View& indices, const View& images,
         convert_reals(grads.data<T>() + start, terms[window - down.first], columns.count);
       }
       T* image = images.data<T>() + band.plane * plane_size(tiling);
-      for (int y = band.begin; y < band.end; ++y) {
+      std::int64_t ahead = band.plane * window_count(tiling) + (down.last + 1) * columns.count;
+      for (int y = band.begin; y < band.end; ++y, ahead += row_share) {
+        next_indices.fetch(ahead, row_share);
+        next_grads.fetch(ahead, row_share);
+        next_pixels.fetch(band.plane * plane_size(tiling) + y * columns.length + 1024,
+                          columns.length);
         const Cover cover = cover_of(rows.cover, y);
         const int line = cover.count > 0 ? cover.window - down.first : 0;
         gather_row(pixels[line], terms[line], pixels[1] - pixels[0], cover.count, columns, y,
