@@ -4,9 +4,13 @@
 #include <vector>
 
 #include "backend/opencl/compile.hpp"
+#include "backend/opencl/run.hpp"
 #include "base/arithmetic.hpp"
 
 namespace tercet::impl::opencl {
+
+extern const char* const kFillSource;
+
 namespace {
 
 cl_mem buffer_of(const View& view) { return static_cast<cl_mem>(view.memory); }
@@ -123,9 +127,21 @@ void CommandQueue::download(const View& source, void* host) {
 void CommandQueue::fill_zero(const View& target) { fill(target, {}); }
 
 void CommandQueue::fill(const View& target, ElementBytes value) const {
-  check(clEnqueueFillBuffer(handle(), buffer_of(target), value.data(), size_of(target.dtype),
-                            target.byte_offset(), target.bytes(), 0, nullptr, nullptr),
-        "filling a buffer");
+  const auto width = static_cast<std::size_t>(size_of(target.dtype));
+  if (target.byte_offset() + target.bytes() < std::int64_t{1} << 31) {
+    return check(clEnqueueFillBuffer(handle(), buffer_of(target), value.data(), width,
+                                     target.byte_offset(), target.bytes(), 0, nullptr, nullptr),
+                 "filling a buffer");
+  }
+  // Past 2 GiB, NVIDIA's own fill can hang.
+  const std::int64_t count = target.size();
+  const std::array<Argument, 4> arguments{
+      {{sizeof(cl_mem), static_cast<const void*>(&target.memory)},
+       {sizeof target.offset, &target.offset},
+       {sizeof count, &count},
+       {width, value.data()}}};
+  context_.enqueue(handle(), Program{kFillSource, define_word("Word", target.dtype)}, "fill_words",
+                   kEnoughGroups, arguments);
 }
 
 void CommandQueue::copy_bytes(const View& source, const View& target) const {
