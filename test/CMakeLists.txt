@@ -117,12 +117,18 @@ endfunction()
 tercet_add_run(cpu tercet_tests "-*/cuda:*/opencl")
 tercet_add_run(cuda tercet_tests "*/cuda")
 
-# PoCL spends most of its time compiling, on one core, so its tests run in two parts, and first.
-# Without its optimiser that takes half as long; opencl_small_groups still runs each family with it.
-set(quick_pocl POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
-set(expression_tests "Create.*/opencl:Elementwise.*/opencl:Expression.*/opencl:Promotion.*/opencl")
-tercet_add_run(opencl tercet_tests "*/opencl:-${expression_tests}" COST 400 ENVIRONMENT ${quick_pocl})
-tercet_add_run(opencl_expressions tercet_tests ${expression_tests} COST 200 ENVIRONMENT ${quick_pocl})
+# PoCL spends most of its time compiling, on one core, so its tests run in three parts, and first.
+# Without its optimiser compiling takes half as long, which pays unless a suite computes a lot.
+set(quick_pocl ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+set(expression_tests Create Elementwise Expression Promotion)
+set(heavy_tests CrowdedSampling FeatureSets GridSample* Sift* SpatialTransformer WarpPerspective)
+foreach(part expression_tests heavy_tests)
+  list(TRANSFORM ${part} APPEND .*/opencl)
+  list(JOIN ${part} : ${part})
+endforeach()
+tercet_add_run(opencl tercet_tests "*/opencl:-${expression_tests}:${heavy_tests}" COST 500 ${quick_pocl})
+tercet_add_run(opencl_heavy tercet_tests ${heavy_tests} COST 400)
+tercet_add_run(opencl_expressions tercet_tests ${expression_tests} COST 200 ${quick_pocl})
 
 foreach(simd avx2 baseline)
   tercet_add_run(cpu_${simd} tercet_tests "*/cpu" ENVIRONMENT TERCET_CPU_SIMD=${simd})
@@ -165,7 +171,7 @@ set(small_group_tests
 list(TRANSFORM small_group_tests APPEND /opencl)
 list(JOIN small_group_tests : small_group_filter)
 tercet_add_run(opencl_small_groups tercet_tests ${small_group_filter}
-  ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
+  COST 250 ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
 
 foreach(backend cpu cuda opencl)
   tercet_add_run(large_${backend} tercet_large_tests "*/${backend}" LABELS large RUN_SERIAL ON)
