@@ -47,17 +47,17 @@ Sampling plan_sampling(const Array& image, int map, Size2 grid, const SampleOpti
   check_plane("the image with its margin", {height + 4, width + 4});
   check_channels(image.shape()[1]);
   Sampling sampling{.by_grid_width = divider_of(std::max<std::int64_t>(grid.width, 1)),
-.across = {},
-.down = {},
-          .channels = static_cast<int>(image.shape()[1]),
-          .height = static_cast<int>(height),
-          .width = static_cast<int>(width),
-          .grid_height = static_cast<int>(grid.height),
-          .grid_width = static_cast<int>(grid.width),
-          .taps = taps_of(options.mode),
-          .padding = options.padding,
-          .align_corners = options.align_corners ? 1 : 0,
-          .map = map};
+                    .across = {},
+                    .down = {},
+                    .channels = static_cast<int>(image.shape()[1]),
+                    .height = static_cast<int>(height),
+                    .width = static_cast<int>(width),
+                    .grid_height = static_cast<int>(grid.height),
+                    .grid_width = static_cast<int>(grid.width),
+                    .taps = taps_of(options.mode),
+                    .padding = options.padding,
+                    .align_corners = options.align_corners ? 1 : 0,
+                    .map = map};
   sampling.across = ruler_of(sampling.width, sampling);
   sampling.down = ruler_of(sampling.height, sampling);
   return sampling;

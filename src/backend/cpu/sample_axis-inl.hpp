@@ -74,7 +74,8 @@ class AxisPlaces {
  public:
   using Weights = std::array<Vector<Real>, kTaps>;
 
-  HWY_INLINE void place(Vector<Real> coordinate, int length, const Ruler& ruler, const Sampling& sampling) {
+  HWY_INLINE void place(Vector<Real> coordinate, int length, const Ruler& ruler,
+                        const Sampling& sampling) {
     const Vector<Real> position = find_position(coordinate, length, ruler, sampling);
     const Vector<Real> pixel = kTaps == 1 ? hn::Round(position) : hn::Floor(position);
     const Vector<Real> share = position - pixel, rest = splat<Real>(1) - share;
@@ -137,9 +138,8 @@ class AxisPlaces {
       slope = hn::IfThenElse(is_mirrored, hn::Neg(slope), slope);
     }
     const Vector<Real> low = splat<Real>(ruler.low), high = splat<Real>(ruler.high);
-    const Vector<Real> position =
-        hn::IfThenElse(hn::IsInf(coordinate), coordinate,
-                       fused(coordinate, unit, splat<Real>(ruler.middle)));
+    const Vector<Real> position = hn::IfThenElse(
+        hn::IsInf(coordinate), coordinate, fused(coordinate, unit, splat<Real>(ruler.middle)));
     const auto is_low = position <= low, is_high = position >= high;
     slope = hn::IfThenZeroElse(hn::Or(is_low, is_high), slope);
     return hn::IfThenElse(is_low, low, hn::IfThenElse(is_high, high, position));

@@ -13,8 +13,7 @@ __global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps>)
                   T* __restrict__ samples, Sampling sampling, TilePlan plan) {
   if constexpr (kIsGrid) sampling.map = kGridMap;
   for (std::int64_t tile = blockIdx.x; tile < plan.count; tile += gridDim.x) {
-    Sampler<T, kTaps>::sample_tile(images, maps, samples, sampling, plan, tile,
-                                              threadIdx.x);
+    Sampler<T, kTaps>::sample_tile(images, maps, samples, sampling, plan, tile, threadIdx.x);
   }
 }
 

@@ -11,17 +11,15 @@ namespace {
 
 // OpenCL has no way to cap a kernel's registers, so the kind of map is a constant too.
 Program forward_program(DType dtype, int taps = 2, int map = kGridMap) {
-  return {kSampleSource, define_element(dtype) + define("TAPS", taps) +
-                             define("MAP", map)};
+  return {kSampleSource, define_element(dtype) + define("TAPS", taps) + define("MAP", map)};
 }
 
 struct Sample final : SampleKernels {
   void sample(Launch& launch, const View& images, const View& maps, const View& samples,
               const Sampling& sampling) const override {
     const TilePlan plan = plan_samples(images.shape[0], sampling);
-    run(launch,
-        forward_program(images.dtype, sampling.taps, sampling.map),
-        "sample_points", Groups{plan.count}, images, maps, samples, sampling, plan);
+    run(launch, forward_program(images.dtype, sampling.taps, sampling.map), "sample_points",
+        Groups{plan.count}, images, maps, samples, sampling, plan);
   }
 
   void affine_grid(Launch& launch, const View& theta, const View& grid,

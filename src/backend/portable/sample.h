@@ -82,7 +82,8 @@ TERCET_REAL_FUNCTION Real projected_coordinate(Real numerator, Real denominator,
 
 // The pixel position that a coordinate reads, and its derivative. The result is NaN or on the
 // ruler, so that it is safe to convert.
-TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, Ruler ruler, Sampling sampling, Real* slope) {
+TERCET_REAL_FUNCTION Real source_position(Real coordinate, int length, Ruler ruler,
+                                          Sampling sampling, Real* slope) {
   *slope = ruler.unit;
   if (sampling.padding == kPadReflection) {
     // Infinity turns into NaN here.
