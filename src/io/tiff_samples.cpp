@@ -193,7 +193,8 @@ TiffLayout checked_layout(const TiffFile& file, std::int64_t max_pixels) {
 
 void check_first_block(const TiffFile& file, const TiffLayout& layout) {
   // With a handle of its own, since a decoder keeps the settings of its first use.
-  std::rewind(file.stream());
+  if (std::fseek(file.stream(), 0, SEEK_SET) != 0)
+    fail(Fault::runtime, "it cannot be read again from its start");
   const TiffFile trial(file.stream(), "rm");
   check_first_rows(trial, layout);
   try_rows(trial, layout, layout.block_height);

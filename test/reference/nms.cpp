@@ -23,7 +23,8 @@ Tensor nms(const Tensor& boxes, const Tensor& scores, double iou_threshold, cons
   const std::vector<Number> ranks = scores.numbers(), labels = classes.numbers();
   std::vector<Index> order(ranks.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](Index a, Index b) { return ranks[a] > ranks[b]; });
+  std::ranges::sort(
+      order, [&](Index a, Index b) { return ranks[a] != ranks[b] ? ranks[a] > ranks[b] : a < b; });
 
   std::vector<Index> kept;
   for (const Index box : order) {

@@ -60,7 +60,8 @@ std::vector<RoiExtent> find_extents(const RoiPass<Real>& pass) {
                                    Scatter::extent(row, pass.rule, across)};
                  }
                });
-  std::ranges::stable_sort(extents, {}, &RoiExtent::image);
+  std::ranges::sort(extents, {},
+                    [](const RoiExtent& each) { return std::pair(each.image, each.box); });
   return extents;
 }
 

@@ -67,9 +67,9 @@ class IndexFilter {
       const int place = std::max(places[at], 0), line = quotient_of(place, by_width);
       const int y = std::max(line + rows_above, 0),
                 x = std::max(place - line * across.axis.length - lefts[at], 0);
-      const bool is_tap = (quotient_of(y, down.by_dilation) * down.axis.dilation == y) &
-                          (quotient_of(x, across.by_dilation) * across.axis.dilation == x);
-      places[at] = is_tap ? places[at] : -1;
+      const bool is_tap_row = quotient_of(y, down.by_dilation) * down.axis.dilation == y;
+      const bool is_tap_column = quotient_of(x, across.by_dilation) * across.axis.dilation == x;
+      places[at] = (is_tap_row & is_tap_column) ? places[at] : -1;
     }
   }
 
