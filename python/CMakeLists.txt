@@ -64,9 +64,7 @@ endforeach()
 
 if(BUILD_TESTING)
   add_test(NAME python COMMAND Python::Interpreter -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  # The same setting as the C++ suite's, so that the two share PoCL's cache.
-  set_tests_properties(python PROPERTIES COST 300 ENVIRONMENT
-    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable")
+  set_tests_properties(python PROPERTIES COST 300 ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
 if(SKBUILD)
   include(Wheel.cmake)

@@ -118,17 +118,15 @@ tercet_add_run(cpu tercet_tests "-*/cuda:*/opencl")
 tercet_add_run(cuda tercet_tests "*/cuda")
 
 # PoCL spends most of its time compiling, on one core, so its tests run in three parts, and first.
-# Without its optimiser compiling takes half as long, which pays unless a suite computes a lot.
-set(quick_pocl ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 set(expression_tests Create Elementwise Expression Promotion)
 set(heavy_tests CrowdedSampling FeatureSets GridSample* Sift* SpatialTransformer WarpPerspective)
 foreach(part expression_tests heavy_tests)
   list(TRANSFORM ${part} APPEND .*/opencl)
   list(JOIN ${part} : ${part})
 endforeach()
-tercet_add_run(opencl tercet_tests "*/opencl:-${expression_tests}:${heavy_tests}" COST 500 ${quick_pocl})
+tercet_add_run(opencl tercet_tests "*/opencl:-${expression_tests}:${heavy_tests}" COST 500)
 tercet_add_run(opencl_heavy tercet_tests ${heavy_tests} COST 400)
-tercet_add_run(opencl_expressions tercet_tests ${expression_tests} COST 200 ${quick_pocl})
+tercet_add_run(opencl_expressions tercet_tests ${expression_tests} COST 200)
 
 foreach(simd avx2 baseline)
   tercet_add_run(cpu_${simd} tercet_tests "*/cpu" ENVIRONMENT TERCET_CPU_SIMD=${simd})
