@@ -169,7 +169,10 @@ TEST_P(Resize, RoundsNarrowFloatsOnce) {
 TEST_P(Resize, FindsTheNearestPixelInIntegers) {
   const Index input = 100'003, output = 99'991;
   Tensor expected({1, output}, float32);
-  for (Index at = 0; at < output; ++at) expected.set(at, (2 * at + 1) * input / (2 * output));
+  for (Index at = 0; at < output; ++at) {
+    const Index nearest_pixel = (2 * at + 1) * input / (2 * output);
+    expected.set(at, nearest_pixel);
+  }
   const Array x = upload(Tensor::counting({1, input}, float32));
   EXPECT_TRUE(identical(resize(x, {1, output}, {.mode = nearest}), expected));
 }
