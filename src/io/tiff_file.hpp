@@ -40,7 +40,7 @@ namespace tercet::impl {
 struct Libtiff {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define TERCET_DECLARE(name) std::add_pointer_t<decltype(::name)> name;
-  TERCET_LIBTIFF_FUNCTIONS(TERCET_DECLARE)
+  TERCET_LIBTIFF_FUNCTIONS(TERCET_DECLARE)  // NOLINT(readability-identifier-naming)
 #undef TERCET_DECLARE
 };
 
