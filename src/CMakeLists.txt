@@ -103,6 +103,7 @@ add_library(tercet SHARED
   core/stream.cpp
   ops/arrange.cpp
   ops/blur.cpp
+  ops/channels_last.cpp
   ops/checks.cpp
   ops/color.cpp
   ops/conv.cpp
