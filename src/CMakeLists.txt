@@ -136,6 +136,8 @@ add_library(tercet SHARED
   ops/resize_axis.cpp
   ops/roi.cpp
   ops/sample.cpp
+  ops/sample_backward.cpp
+  ops/sample_checks.cpp
   ops/scalar.cpp
   ops/scan.cpp
   ops/selection.cpp

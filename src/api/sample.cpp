@@ -4,6 +4,7 @@
 #include "api/interpolation.hpp"
 #include "backend/sample.hpp"
 #include "ops/sample.hpp"
+#include "ops/sample_backward.hpp"
 
 using namespace tercet::impl;
 
