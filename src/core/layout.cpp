@@ -18,10 +18,10 @@ void check_shape(const Dims& shape) {
   std::int64_t elements = 1;
   for (const std::int64_t extent : shape) {
     if (extent < 0) fail(Fault::value, "the shape {} has a negative extent", shape);
-    if (extent > kMaxElements / elements) {
+    if (__builtin_mul_overflow(elements, std::max<std::int64_t>(extent, 1), &elements) ||
+        elements > kMaxElements) {
       fail(Fault::value, "the shape {} is too large: the limit is 2^58 elements", shape);
     }
-    elements *= std::max<std::int64_t>(extent, 1);
   }
 }
 

@@ -163,7 +163,9 @@ Array dense(const Array& x, DType dtype) { return contiguous(astype(x, dtype)); 
 
 Array as_planes(const Array& x) {
   const Dims& shape = x.shape();
-  return reshape(contiguous(x), {shape.replace_last(2, {}).product(), shape[-2], shape[-1]});
+  const Array whole = contiguous(x);
+  const Dims planes{shape.replace_last(2, {}).product(), shape[-2], shape[-1]};
+  return whole.with_layout(Layout::row_major(planes, whole.layout().offset));
 }
 
 void overwrite(const Array& target, const Array& source) {
