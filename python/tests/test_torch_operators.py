@@ -16,6 +16,7 @@ from torch_support import (
 
 SAMPLERS = ["grid_sample", "spatial_transformer"]
 ONCE_DIFFERENTIABLE = [*SAMPLERS, "roi_pool"]
+KEEP_LAYOUT = [*SAMPLERS, "interpolate", *(name for name in CALLS if name.endswith("_pool2d"))]
 
 
 class Recorder(torch.utils._python_dispatch.TorchDispatchMode):
@@ -27,6 +28,10 @@ class Recorder(torch.utils._python_dispatch.TorchDispatchMode):
         if operator.namespace == "tercet":
             self.calls[operator] = arguments
         return operator(*arguments, **(keywords or {}))
+
+
+def channels_last(x):
+    return x.contiguous(memory_format=torch.channels_last)
 
 
 @on_each_device
@@ -47,6 +52,22 @@ def test_opcheck_passes_every_operator(rng, place):
         )
         rest = [each.detach() if torch.is_tensor(each) else each for each in rest]
         torch.library.opcheck(operator, (first.detach().requires_grad_(has_gradient), *rest))
+        if first.dim() == 4:
+            turned = channels_last(first.detach())
+            torch.library.opcheck(operator, (turned, *rest), test_utils="test_faketensor")
+
+
+@on_each_device
+@pytest.mark.parametrize("name", KEEP_LAYOUT)
+def test_channels_last_is_kept_in_both_passes(rng, place, name):
+    function, (x, *others) = example(name, rng, place)
+    turned = channels_last(x.detach()).requires_grad_()
+    plain, result = function(x, *others), function(turned, *others)
+    grad = normal(rng, result.shape, place)
+    gradient = torch.autograd.grad(result, turned, channels_last(grad))[0]
+    assert_identical((result, gradient), (plain, *torch.autograd.grad(plain, x, grad)))
+    for each in (result, gradient):
+        assert each.is_contiguous(memory_format=torch.channels_last) and each._base is None
 
 
 @each_call
@@ -157,7 +178,7 @@ def test_inductor(rng, place):
         return tt.unfold(tt.avg_pool2d(tt.max_pool2d(warped, 2, 1), 2, 1), 2)
 
     _, (x, theta) = example("affine_grid", rng, place)
-    inputs = [x.detach().contiguous(memory_format=torch.channels_last), theta]
+    inputs = [channels_last(x.detach()), theta]
     compiled = torch.compile(model, fullgraph=True)
     assert_identical(with_gradients(compiled, inputs), with_gradients(model, inputs))
 

@@ -89,6 +89,22 @@ def clip_window(plane: Pair, size: Pair, stride: Pair, padding: Pair, dilation: 
     ]
 
 
-def with_plane(x: Tensor, plane: Pair, dtype: torch.dtype | None = None) -> Tensor:
-    """The fake result of an operator that changes only the last two extents."""
-    return x.new_empty((*x.shape[:-2], *plane), dtype=dtype)
+def is_channels_last(x: Tensor) -> bool:
+    return (
+        not x.is_contiguous()
+        and x.dim() == 4
+        and x.is_contiguous(memory_format=torch.channels_last)
+    )
+
+
+def with_plane(x: Tensor, plane: Pair) -> Tensor:
+    """The fake result of `run_on_images`, where only the last two extents change."""
+    layout = torch.channels_last if is_channels_last(x) else torch.contiguous_format
+    return torch.empty(
+        (*x.shape[:-2], *plane), dtype=x.dtype, device=x.device, memory_format=layout
+    )
+
+
+def with_input_plane(grad: Tensor, input_shape: Sequence[int], *_: object) -> Tensor:
+    """The same for a backward pass."""
+    return with_plane(grad, input_shape[-2:])

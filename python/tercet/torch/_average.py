@@ -17,9 +17,10 @@ from tercet.torch._arguments import (
     plane_of,
     stride_or,
     window_of,
+    with_input_plane,
     with_plane,
 )
-from tercet.torch._guest import run
+from tercet.torch._guest import run_on_images
 from tercet.torch._library import define_linear
 
 _DENSE = (1, 1)
@@ -40,14 +41,14 @@ def _average(function: Callable[..., tc.Array], x: Tensor, plane: Pair, *window:
     if ceil_mode:
         size = clip_window(plane, size, stride, padding, _DENSE)
     if divisor is None:
-        return run(function, [x], size, stride, padding, ceil_mode, count_include_pad)
+        return run_on_images(function, [x], size, stride, padding, ceil_mode, count_include_pad)
     padding = _whole_windows(plane, size, stride, padding, ceil_mode)
     if not x.is_floating_point():
         raise TypeError(f"avg_pool2d: divisor_override needs a float input, not {x.dtype}")
     wide = (
         x.float() if x.dtype in HALVES else x
     )  # The means could underflow before they are scaled.
-    means = run(function, [wide], size, stride, padding)
+    means = run_on_images(function, [wide], size, stride, padding)
     return means.mul_(size[0] * size[1] / divisor).to(x.dtype)
 
 
@@ -69,13 +70,15 @@ _pool, _ = define_linear(
     lambda x, *window: _average(tc.avg_pool2d, x, plane_of(x), *window),
     _run_backward,
     _fake,
+    with_input_plane,
 )
 _adaptive, _ = define_linear(
     "adaptive_avg_pool2d",
     "SymInt[2] output_size",
-    lambda x, plane: run(tc.adaptive_avg_pool2d, [x], plane),
-    lambda grad, shape, plane: run(tc.adaptive_avg_pool2d_backward, [grad], shape),
+    lambda x, plane: run_on_images(tc.adaptive_avg_pool2d, [x], plane),
+    lambda grad, shape, plane: run_on_images(tc.adaptive_avg_pool2d_backward, [grad], shape),
     with_plane,
+    with_input_plane,
 )
 
 

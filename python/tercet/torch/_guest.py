@@ -7,8 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+import tercet as tc
 from tercet import _core
 from tercet._dtypes import BY_CODE, DType
+from tercet.torch._arguments import is_channels_last
 
 _TO_TORCH = [getattr(torch, dtype.name) for dtype in BY_CODE]
 _FROM_TORCH = dict(zip(_TO_TORCH, BY_CODE, strict=True))
@@ -59,3 +61,35 @@ def run(function: Callable[..., object], tensors: Sequence[Tensor], *options: ob
     if len(results) == 1:
         return _to_tensor(results[0], device)
     return tuple([_to_tensor(result, device) for result in results])
+
+
+def _show_channels_first(x: Tensor) -> None:
+    """Permutes [N, H, W, C] in place, since an operator's result must not be a view."""
+    count, height, width, channels = x.shape
+    strides = height * width * channels, 1, width * channels, channels
+    x.as_strided_((count, channels, height, width), strides)
+
+
+def run_on_images(
+    function: Callable[..., Any], tensors: Sequence[Tensor], *options: object, images: int = 2
+) -> Any:
+    """`run`, but up to the first `images` results are channels-last if the first tensor is."""
+    if not is_channels_last(tensors[0]):
+        return run(function, tensors, *options)
+
+    def by_pixels(*arguments: object) -> tuple[tc.Array | None, ...]:
+        results = _as_tuple(function(*arguments))
+        return tuple(
+            tc.permute_dims(each, (0, 2, 3, 1)) if at < images and each is not None else each
+            for at, each in enumerate(results)
+        )
+
+    results = run(by_pixels, tensors, *options)
+    for each in _as_tuple(results)[:images]:
+        if each.dim() == 4:
+            _show_channels_first(each)
+    return results
+
+
+def _as_tuple(results: Any) -> tuple[Any, ...]:
+    return results if isinstance(results, tuple) else (results,)

@@ -139,7 +139,12 @@ def like_input(grad: Tensor, input_shape: Sequence[int], *_: object) -> Tensor:
 
 
 def define_linear(
-    name: str, parameters: str, kernel: Function, adjoint: Function, fake: Function
+    name: str,
+    parameters: str,
+    kernel: Function,
+    adjoint: Function,
+    fake: Function,
+    fake_adjoint: Function = like_input,
 ) -> tuple[Function, Function]:
     """Gives `name(x, ...)`, which is linear in x, and `name_backward(grad, input_shape, ...)`.
 
@@ -154,7 +159,7 @@ def define_linear(
     backward: Function = define(
         f"{name}_backward(Tensor grad, SymInt[] input_shape, {parameters}) -> Tensor",
         adjoint,
-        like_input,
+        fake_adjoint,
         Gradient(lambda _, grad, shape, *rest: rest, lambda _, *values: (forward(*values),)),
     )
     return forward, backward

@@ -19,10 +19,11 @@ from tercet.torch._arguments import (
     plane_of,
     stride_or,
     window_of,
+    with_input_plane,
     with_plane,
 )
-from tercet.torch._guest import dtype_of, run
-from tercet.torch._library import Gradient, define, define_linear, like_input
+from tercet.torch._guest import dtype_of, run, run_on_images
+from tercet.torch._library import Gradient, define, define_linear
 
 
 def _gather(grad: Tensor, shape: Sequence[int], indices: Tensor, plane: Pair) -> Tensor:
@@ -43,7 +44,7 @@ _unpool, _unpool_backward = define_linear(
     "Tensor indices, SymInt[2] output_size",
     lambda values, indices, plane: run(tc.max_unpool2d, [values, indices], plane),
     _gather,
-    lambda values, indices, plane: with_plane(values, plane),
+    lambda values, indices, plane: values.new_empty((*values.shape[:-2], *plane)),
 )
 
 # A backward pass adds each value where its index points, so its own gradient reads from there.
@@ -71,16 +72,16 @@ def _with_indices(values: Tensor, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
 _pool_backward = define(
     "max_pool2d_backward(Tensor grad, SymInt[] input_shape, Tensor indices,"
     f" {WINDOW}, bool ceil_mode) -> Tensor",
-    lambda grad, shape, indices, *window: run(
+    lambda grad, shape, indices, *window: run_on_images(
         tc.max_pool2d_backward, [grad, indices], shape, *_fitted(shape, *window)
     ),
-    like_input,
+    with_input_plane,
     _GATHER,
 )
 _pool_with_indices = define(
     f"max_pool2d_with_indices(Tensor x, ScalarType index_dtype, {WINDOW}, bool ceil_mode)"
     " -> (Tensor, Tensor)",
-    lambda x, dtype, *window: run(
+    lambda x, dtype, *window: run_on_images(
         tc.max_pool2d_with_argmax, [x], *_fitted(x.shape, *window), dtype_of(dtype)
     ),
     lambda x, dtype, *window: _with_indices(_fake_pool(x, *window), dtype),
@@ -99,21 +100,25 @@ def _search_again(_: object, grad: Tensor, x: Tensor, *window: Any) -> tuple[Ten
 
 _pool = define(
     f"max_pool2d(Tensor x, {WINDOW}, bool ceil_mode) -> Tensor",
-    lambda x, *window: run(tc.max_pool2d, [x], *_fitted(x.shape, *window)),
+    lambda x, *window: run_on_images(tc.max_pool2d, [x], *_fitted(x.shape, *window)),
     _fake_pool,
     Gradient(lambda _, *arguments: arguments, _search_again),
 )
 
 _adaptive_backward = define(
     "adaptive_max_pool2d_backward(Tensor grad, SymInt[] input_shape, Tensor indices) -> Tensor",
-    lambda grad, shape, indices: run(tc.adaptive_max_pool2d_backward, [grad, indices], shape),
-    like_input,
+    lambda grad, shape, indices: run_on_images(
+        tc.adaptive_max_pool2d_backward, [grad, indices], shape
+    ),
+    with_input_plane,
     _GATHER,
 )
 _adaptive = define(
     "adaptive_max_pool2d(Tensor x, ScalarType index_dtype, SymInt[2] output_size)"
     " -> (Tensor, Tensor)",
-    lambda x, dtype, plane: run(tc.adaptive_max_pool2d_with_argmax, [x], plane, dtype_of(dtype)),
+    lambda x, dtype, plane: run_on_images(
+        tc.adaptive_max_pool2d_with_argmax, [x], plane, dtype_of(dtype)
+    ),
     lambda x, dtype, plane: _with_indices(with_plane(x, plane), dtype),
     Gradient(
         lambda result, x, *_: (x.shape, result[1]),

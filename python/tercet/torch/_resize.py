@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 import tercet as tc
-from tercet.torch._arguments import Pair, Size, pair, plane_of, with_plane
+from tercet.torch._arguments import Pair, Size, pair, plane_of, with_input_plane, with_plane
 from tercet.torch._average import adaptive_avg_pool2d
-from tercet.torch._guest import run
+from tercet.torch._guest import run_on_images
 from tercet.torch._library import define_linear
 
 _SMOOTH = ("bilinear", "bicubic")
@@ -18,9 +18,10 @@ _MODES = ("nearest", "nearest-exact", *_SMOOTH, "area")
 _resize, _ = define_linear(
     "resize",
     "SymInt[2] size, str mode, bool align_corners, bool antialias",
-    lambda x, *options: run(tc.resize, [x], *options),
-    lambda grad, shape, size, *options: run(tc.resize_backward, [grad], shape, *options),
+    lambda x, *options: run_on_images(tc.resize, [x], *options),
+    lambda grad, shape, size, *options: run_on_images(tc.resize_backward, [grad], shape, *options),
     lambda x, size, *_: with_plane(x, size),
+    with_input_plane,
 )
 
 

@@ -9,14 +9,15 @@ from torch import Tensor
 
 import tercet as tc
 from tercet.torch._arguments import HALVES, Pair, coordinates_for, with_plane
-from tercet.torch._guest import run
+from tercet.torch._guest import run, run_on_images
 from tercet.torch._library import Function, Gradient, define, define_linear
 
 
 def _fake_gradients(grad: Tensor, x: Tensor, points: Tensor, needed: Any, *_: Any) -> Any:
-    return tuple(
-        each.new_empty(each.shape) if is_needed else each.new_empty(0, dtype=torch.float32)
-        for each, is_needed in zip((x, points), needed, strict=True)
+    nothing = partial(x.new_empty, 0, dtype=torch.float32)
+    return (
+        with_plane(grad, x.shape[-2:]) if needed[0] else nothing(),
+        points.new_empty(points.shape) if needed[1] else nothing(),
     )
 
 
@@ -44,11 +45,12 @@ _grid_sample = _define_sampler(
     "grid_sample",
     "grid",
     "str mode, str padding_mode, bool align_corners",
-    lambda x, grid, *options: run(tc.grid_sample, [x, grid], *options),
-    lambda grad, x, grid, needed, *options: run(
+    lambda x, grid, *options: run_on_images(tc.grid_sample, [x, grid], *options),
+    lambda grad, x, grid, needed, *options: run_on_images(
         partial(tc.grid_sample_backward, need_grad_x=needed[0], need_grad_grid=needed[1]),
         [grad, x, grid],
         *options,
+        images=1,
     ),
     lambda x, grid, *_: with_plane(x, grid.shape[1:3]),
 )
@@ -56,11 +58,12 @@ _transform = _define_sampler(
     "spatial_transformer",
     "theta",
     "SymInt[] size, bool align_corners",
-    lambda x, theta, *options: run(tc.spatial_transformer, [x, theta], *options),
-    lambda grad, x, theta, needed, size, align_corners: run(
+    lambda x, theta, *options: run_on_images(tc.spatial_transformer, [x, theta], *options),
+    lambda grad, x, theta, needed, size, align_corners: run_on_images(
         partial(tc.spatial_transformer_backward, need_grad_x=needed[0], need_grad_theta=needed[1]),
         [grad, x, theta],
         align_corners,
+        images=1,
     ),
     lambda x, theta, size, _: with_plane(x, size[-2:]),
 )
