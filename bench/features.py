@@ -26,7 +26,8 @@ def sift(photo: Path, stage: Stage) -> Trial:
 
     # The pyramid's traffic dwarfs the rest. It has six float32 levels of the doubled image, and a
     # third as much again in higher octaves. Each is written, read by the next blur, and searched.
-    trial = Trial(describe(torch.from_numpy(image)), 3 * 6 * 4 * (4 * image.size) * 4 // 3)
+    traffic = 3 * 6 * 4 * (4 * image.size) * 4 // 3
+    trial = Trial(describe(torch.from_numpy(image)), image.nbytes, traffic)
     for device in stage.devices:
         trial.ours[device] = call = partial(tc.sift, tc.asarray(image, device=device, copy=True))
         nearest = cv2.BFMatcher().match(theirs, call().xy.numpy())
@@ -54,7 +55,7 @@ def match(count: int, stage: Stage) -> Trial:
     pairs = torch.stack([torch.arange(count), nearest[:, 0]], 1)
     wanted = pairs[distances[:, 0] < RATIO * distances[:, 1]].cpu().numpy()
 
-    trial = Trial(describe(a), a.nbytes + b.nbytes)
+    trial = Trial(describe(a), a.nbytes + b.nbytes, a.nbytes + b.nbytes)
     for device in stage.devices:
         trial.ours[device] = call = partial(tc.match, to_tercet(a, device), to_tercet(b, device))
         if not np.array_equal(call().pairs.numpy(), wanted):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PEERS = ("eager", "compiled", "channels-last", "OpenCV")
+MODEST_SCRATCH = 3
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Row:
     floor: float
     ours: dict[str, float]
     peers: dict[str, float]
+    scratch: float  # As a multiple of the inputs, on the device that needs the most.
 
     def speed_up(self, device: str) -> float | None:
         """Over the fastest peer."""
@@ -50,6 +52,11 @@ class Table:
             if headline := [ratio for row, ratio in ratios if row.is_headline]:
                 mean = statistics.geometric_mean(headline)
                 lines[-1] += f" Over {len(headline)} headline rows, its speed-up is {mean:.2f}."
+        lines += [
+            f"- The scratch of `{row.name}` is {row.scratch:.1f} times its inputs."
+            for row in rows
+            if row.scratch > MODEST_SCRATCH
+        ]
         return "\n".join(lines)
 
 

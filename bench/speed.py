@@ -11,7 +11,8 @@ import cv2
 import torch
 import workloads
 from report import PEERS, Row, Table, draw_chart
-from timing import floor_seconds, median_seconds, waiter
+from sweep import sweep
+from timing import medians_by_turns, plain_copy, scratch_bytes, waiter
 from trial import DisagreementError, Stage
 
 import tercet as tc
@@ -39,13 +40,21 @@ def measure(workload: workloads.Workload, stage: Stage, seconds: float) -> Row:
     with torch.device(stage.torch_device):
         trial = workload.prepare(stage)
     wait = torch.cuda.synchronize if stage.is_gpu else None
+    first = stage.devices[0]
+    contenders = [
+        (plain_copy(trial.moved_bytes, first), waiter(first)),
+        *((call, waiter(device)) for device, call in trial.ours.items()),
+        *((call, wait) for call in trial.peers.values()),
+    ]
+    times = iter(medians_by_turns(contenders, seconds))
     return Row(
         workload.name,
         trial.input,
         workload.is_headline,
-        floor_seconds(trial.moved_bytes, stage.devices[0], seconds),
-        {str(on): median_seconds(call, waiter(on), seconds) for on, call in trial.ours.items()},
-        {name: median_seconds(call, wait, seconds) for name, call in trial.peers.items()},
+        floor=next(times),
+        ours={str(device): next(times) for device in trial.ours},
+        peers={name: next(times) for name in trial.peers},
+        scratch=max(scratch_bytes(call, on) for on, call in trial.ours.items()) / trial.input_bytes,
     )
 
 
@@ -63,7 +72,7 @@ def main() -> int:
     print(head)
 
     rows, status = [], 0
-    every = workloads.sweep(stage.is_gpu)
+    every = sweep(stage.is_gpu)
     for workload in every if arguments.sweep else workloads.table(stage.is_gpu, arguments.photo):
         if not re.search(arguments.filter, workload.name):
             continue

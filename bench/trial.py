@@ -41,6 +41,7 @@ class Stage:
 @dataclass
 class Trial:
     input: str
+    input_bytes: int
     moved_bytes: int
     ours: dict[tc.Device, Call] = field(default_factory=dict)
     peers: dict[str, Call] = field(default_factory=dict)
@@ -135,13 +136,13 @@ def prepare(op: Op, stage: Stage) -> Trial:
     narrow = (torch.float16, torch.uint8)
     wanted = as_tuple(op.torch(*(x.float() if x.dtype in narrow else x for x in op.inputs)))
 
-    trial = Trial(describe(op.inputs[0]), 0)
+    trial = Trial(describe(op.inputs[0]), sum(x.nbytes for x in op.inputs), 0)
     for device in stage.devices:
         call = partial(evaluated, op.tercet, *(to_tercet(x, device) for x in op.inputs))
         results = [to_torch(result, stage.torch_device) for result in as_tuple(call())]
         check(str(device), results, wanted, op, op.tolerance)
         trial.ours[device] = call
-        trial.moved_bytes = sum(x.nbytes for x in (*op.inputs, *results))
+        trial.moved_bytes = trial.input_bytes + sum(x.nbytes for x in results)
 
     for name, peer in torch_peers(op, stage).items():
         try:
