@@ -32,6 +32,7 @@ add_library(tercet_test_support STATIC
   support/random.cpp
   support/sampling.cpp
   support/tensor.cpp
+  support/tour.cpp
   support/views.cpp
   support/windows.cpp)
 target_include_directories(tercet_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -54,6 +55,7 @@ add_executable(tercet_tests
   device.cpp
   elementwise.cpp
   examples.cpp
+  exhaustion.cpp
   expression.cpp
   features.cpp
   fork.cpp
@@ -71,6 +73,7 @@ add_executable(tercet_tests
   pool_backward.cpp
   print.cpp
   promotion.cpp
+  properties.cpp
   random.cpp
   reduce.cpp
   resize.cpp
@@ -90,6 +93,7 @@ add_executable(tercet_tests
   sift_tiles.cpp
   sort.cpp
   stream.cpp
+  threads.cpp
   unique.cpp
   unwrap.cpp
   view.cpp
@@ -104,7 +108,8 @@ add_executable(tercet_large_tests
   large/match.cpp
   large/resize.cpp
   large/roi.cpp
-  large/sift.cpp)
+  large/sift.cpp
+  large/soak.cpp)
 target_link_libraries(tercet_large_tests PRIVATE tercet_test_support)
 
 # Runs the tests that match the filter. Further arguments are properties of the CTest entry.
@@ -174,6 +179,10 @@ tercet_add_run(opencl_small_groups tercet_tests ${small_group_filter}
 foreach(backend cpu cuda opencl)
   tercet_add_run(large_${backend} tercet_large_tests "*/${backend}" LABELS large RUN_SERIAL ON)
 endforeach()
+
+add_executable(tercet_host_exhaustion_tests host_exhaustion.cpp)
+target_link_libraries(tercet_host_exhaustion_tests PRIVATE tercet_test_support)
+tercet_add_run(host_exhaustion tercet_host_exhaustion_tests "*")
 
 # Host programs that call CUDA or OpenCL themselves.
 function(tercet_add_host_program backend library)

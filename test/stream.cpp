@@ -1,8 +1,8 @@
 #include <latch>
 #include <string>
-#include <thread>
 
 #include "support/device_test.hpp"
+#include "support/threads.hpp"
 
 namespace tercet::test {
 namespace {
@@ -17,18 +17,6 @@ template <class Body>
 auto run_on(const Stream& stream, const Body& body) {
   const StreamScope scope(stream);
   return body();
-}
-
-template <class Body>
-void run_on_threads(int count, const Body& body) {
-  std::latch start(count);
-  std::vector<std::jthread> threads(count);
-  for (int thread = 0; thread < count; ++thread) {
-    threads[thread] = std::jthread([&, thread] {
-      start.arrive_and_wait();
-      EXPECT_NO_THROW(body(thread));
-    });
-  }
 }
 
 class Streams : public DeviceTest {

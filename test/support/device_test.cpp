@@ -18,9 +18,16 @@ bool is_required(const std::string& backend) {
   return false;
 }
 
-std::vector<Tensor> download(const Arrays& arrays) { return {arrays.begin(), arrays.end()}; }
-
 }  // namespace
+
+testing::AssertionResult all_identical(const Arrays& actual, const std::vector<Tensor>& expected) {
+  if (actual.size() != expected.size()) return testing::AssertionFailure() << "the counts differ";
+  for (std::size_t at = 0; at < expected.size(); ++at) {
+    testing::AssertionResult result = identical(actual[at], expected[at]);
+    if (!result) return result << " in array " << at;
+  }
+  return testing::AssertionSuccess();
+}
 
 void DeviceTest::SetUp() {
   try {
@@ -53,11 +60,7 @@ void DeviceTest::expect_repeatable(const std::function<Arrays()>& run) {
   for (const int threads : {1, 2, 3, 7}) {
     const ThreadCountScope scope(threads);
     for (const Tensor& output : first) poison(output.shape(), output.dtype());
-    const std::vector<Tensor> again = download(run());
-    for (std::size_t output = 0; output < first.size(); ++output) {
-      EXPECT_TRUE(identical(again[output], first[output]))
-          << "output " << output << " with " << threads << " threads";
-    }
+    EXPECT_TRUE(all_identical(run(), first)) << "with " << threads << " threads";
   }
 }
 

@@ -22,6 +22,10 @@ inline constexpr std::byte kPoison{0x7b};
 using Arrays = std::vector<Array>;
 using Op = std::function<Arrays(const Arrays& inputs)>;
 
+testing::AssertionResult all_identical(const Arrays& actual, const std::vector<Tensor>& expected);
+
+inline std::vector<Tensor> download(const Arrays& arrays) { return {arrays.begin(), arrays.end()}; }
+
 // Runs on the backend's first device. Without one the test is skipped, or fails if
 // TERCET_REQUIRE_BACKENDS names the backend.
 class DeviceTest : public testing::TestWithParam<std::string> {

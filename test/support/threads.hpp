@@ -1,6 +1,11 @@
 #pragma once
 
+#include <gtest/gtest.h>
 #include <omp.h>
+
+#include <latch>
+#include <thread>
+#include <vector>
 
 namespace tercet::test {
 
@@ -15,5 +20,18 @@ class ThreadCountScope {
  private:
   int previous_ = omp_get_max_threads();
 };
+
+// Starts them together, and waits for them.
+template <class Body>
+void run_on_threads(int count, const Body& body) {
+  std::latch start(count);
+  std::vector<std::jthread> threads(count);
+  for (int thread = 0; thread < count; ++thread) {
+    threads[thread] = std::jthread([&, thread] {
+      start.arrive_and_wait();
+      EXPECT_NO_THROW(body(thread));
+    });
+  }
+}
 
 }  // namespace tercet::test
