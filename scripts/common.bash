@@ -8,7 +8,7 @@ build_packages=(
   libclblast-dev libopenblas-openmp-dev librandom123-dev
   ocl-icd-opencl-dev pocl-opencl-icd
 )
-test_packages=(dpkg-dev file libgmock-dev libgtest-dev pkgconf)
+test_packages=(abigail-tools dpkg-dev file libgmock-dev libgtest-dev pkgconf)
 
 say() { printf '==> %s\n' "$*" >&2; }
 

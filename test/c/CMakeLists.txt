@@ -16,5 +16,10 @@ foreach(program tercet_c_abi_test tercet_load_after_fork_test)
   target_compile_options(${program} PRIVATE -pedantic-errors)
 endforeach()
 
-add_test(NAME exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:tercet>
-  -DHEADERS=${PROJECT_SOURCE_DIR}/include/tercet/c -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
+set(script ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/tercet/c)
+add_test(NAME exports COMMAND ${script} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:tercet>
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
+
+set(compare -DCC=${CMAKE_C_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/recorded_abi.cmake)
+add_test(NAME recorded_abi COMMAND ${script} ${compare})
+add_custom_target(tercet_record_abi COMMAND ${script} -DRECORD=ON ${compare} VERBATIM)

@@ -1,0 +1,12 @@
+# Sets `functions` and `constants` to what the C headers in HEADERS declare.
+file(GLOB headers ${HEADERS}/*.h)
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(REGEX MATCHALL "\nTERCET_API [^(]+" found "${text}")
+  list(TRANSFORM found REPLACE ".*[ \n](tercet_[a-z0-9_]+)$" "\\1")
+  list(APPEND functions ${found})
+  string(REGEX MATCHALL "TERCET_[A-Z0-9_]+ = " found "${text}")
+  list(TRANSFORM found REPLACE " = " "")
+  list(APPEND constants ${found})
+endforeach()
+list(APPEND constants TERCET_MAX_NDIM TERCET_NONE)
