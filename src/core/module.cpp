@@ -1,8 +1,11 @@
 #include "core/module.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
+#include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
 #include "core/fail.hpp"
@@ -20,6 +23,17 @@ const std::filesystem::path* const library_folder = [] {
   return new std::filesystem::path(std::filesystem::canonical(file, ignored).parent_path());
 }();
 
+// The loader maps a file that is cut short without complaint, and the process dies on reading past
+// its end. Linkers put the table of sections last.
+bool is_cut_short(const std::string& file) {
+  std::ifstream stream(file, std::ios::binary);
+  ElfW(Ehdr) header{};
+  stream.read(reinterpret_cast<char*>(&header), sizeof header);
+  if (!stream || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return false;
+  const auto size = static_cast<std::size_t>(stream.seekg(0, std::ios::end).tellg());
+  return size < header.e_shoff + std::size_t{header.e_shnum} * header.e_shentsize;
+}
+
 }  // namespace
 
 Drivers load_module(std::string_view backend) {
@@ -29,6 +43,8 @@ Drivers load_module(std::string_view backend) {
   if (!std::filesystem::exists(file, ignored)) {
     fail(Fault::runtime, "this build leaves it out (there is no {})", file);
   }
+
+  if (is_cut_short(file)) fail(Fault::runtime, "its module does not load: {} is cut short", file);
 
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) fail(Fault::runtime, "its module does not load: {}", dlerror());
