@@ -27,6 +27,14 @@ constexpr tercet_adaptive_max_pool_options kAdaptiveDefaults{
 
 constexpr tercet_max_unpool_options kUnpoolDefaults{.struct_size = sizeof kUnpoolDefaults};
 
+// Also the ops that give no indices refuse a number that is not a dtype.
+template <class Options>
+Options max_options_of(const Options* given, const Options& defaults) {
+  const Options options = options_of(given, defaults);
+  dtype_of(options.index_dtype);
+  return options;
+}
+
 template <class Options>
 Window pool_window(tercet_size2 kernel_size, Options options) {
   if (options.stride.height == TERCET_NONE) options.stride.height = kernel_size.height;
@@ -56,7 +64,8 @@ tercet_status tercet_max_unpool_options_init(tercet_max_unpool_options* options,
 tercet_status tercet_max_pool2d(const tercet_array* x, tercet_size2 kernel_size,
                                 const tercet_max_pool_options* options, tercet_array** result) {
   return return_array("max_pool2d", result, [&] {
-    return max_pool2d(array_of("x", x), pool_window(kernel_size, options_of(options, kDefaults)));
+    return max_pool2d(array_of("x", x),
+                      pool_window(kernel_size, max_options_of(options, kDefaults)));
   });
 }
 
@@ -64,7 +73,7 @@ tercet_status tercet_max_pool2d_with_argmax(const tercet_array* x, tercet_size2 
                                             const tercet_max_pool_options* options,
                                             tercet_array** values, tercet_array** indices) {
   return return_arrays("max_pool2d_with_argmax", values, indices, [&] {
-    const tercet_max_pool_options chosen = options_of(options, kDefaults);
+    const tercet_max_pool_options chosen = max_options_of(options, kDefaults);
     return max_pool2d_with_argmax(array_of("x", x), pool_window(kernel_size, chosen),
                                   dtype_of(chosen.index_dtype));
   });
@@ -78,7 +87,7 @@ tercet_status tercet_max_pool2d_backward(const tercet_array* grad, const tercet_
   return return_array("max_pool2d_backward", result, [&] {
     return max_pool2d_backward(array_of("grad", grad), array_of("indices", indices),
                                dims_of("input_shape", input_shape, ndim),
-                               pool_window(kernel_size, options_of(options, kDefaults)));
+                               pool_window(kernel_size, max_options_of(options, kDefaults)));
   });
 }
 
@@ -116,7 +125,7 @@ tercet_status tercet_adaptive_max_pool2d(const tercet_array* x, tercet_size2 out
                                          const tercet_adaptive_max_pool_options* options,
                                          tercet_array** result) {
   return return_array("adaptive_max_pool2d", result, [&] {
-    options_of(options, kAdaptiveDefaults);
+    max_options_of(options, kAdaptiveDefaults);
     return adaptive_max_pool2d(array_of("x", x), size_of(output_size));
   });
 }
@@ -128,7 +137,7 @@ tercet_status tercet_adaptive_max_pool2d_with_argmax(
   return return_arrays("adaptive_max_pool2d_with_argmax", values, indices, [&] {
     return adaptive_max_pool2d_with_argmax(
         array_of("x", x), size_of(output_size),
-        dtype_of(options_of(options, kAdaptiveDefaults).index_dtype));
+        dtype_of(max_options_of(options, kAdaptiveDefaults).index_dtype));
   });
 }
 
@@ -138,7 +147,7 @@ tercet_status tercet_adaptive_max_pool2d_backward(const tercet_array* grad,
                                                   const tercet_adaptive_max_pool_options* options,
                                                   tercet_array** result) {
   return return_array("adaptive_max_pool2d_backward", result, [&] {
-    options_of(options, kAdaptiveDefaults);
+    max_options_of(options, kAdaptiveDefaults);
     return adaptive_max_pool2d_backward(array_of("grad", grad), array_of("indices", indices),
                                         dims_of("input_shape", input_shape, ndim));
   });

@@ -49,7 +49,8 @@ tercet_status tercet_result_type(const tercet_dtype* dtypes, int64_t dtype_count
                                  const tercet_scalar* scalars, int64_t scalar_count,
                                  tercet_dtype* result) {
   return guard("result_type", [&] {
-    if (dtype_count < 1) fail(Fault::value, "there must be at least one dtype or array");
+    if (dtype_count < 0) fail(Fault::value, "the number of dtypes is {}", dtype_count);
+    if (dtype_count == 0) fail(Fault::value, "there must be at least one dtype or array");
     if (scalar_count < 0) fail(Fault::value, "the number of scalars is {}", scalar_count);
     DType promoted = DType::bool_;
     for (const tercet_dtype dtype : std::span(&required("dtypes", dtypes), dtype_count)) {
