@@ -73,6 +73,30 @@ TEST_P(Copy, TransposesMatricesOfEverySize) {
   }
 }
 
+TEST_P(Copy, InterleavesAndSplitsChannels) {
+  for (const DType dtype : supported(kDTypeOfEachWidth)) {
+    for (const Index channels : {2, 3, 4, 7, 12, 61, 256}) {
+      const Index pixels = 25'013 / channels;
+      check_permutation({2, pixels, channels}, {0, 2, 1}, dtype);
+      check_permutation({2, channels, pixels}, {0, 2, 1}, dtype);
+    }
+    check_permutation({1501, 3, 5}, {0, 2, 1}, dtype);
+  }
+}
+
+TEST_P(Copy, DropsAndReversesInterleavedChannels) {
+  for (const DType dtype : supported(kDTypeOfEachWidth)) {
+    const Tensor x = random.bits({9, 1103, 4}, dtype);
+    for (const Slice& channels : {Slice{1, 4}, Slice{.step = -1}, Slice{.step = 2}}) {
+      const Array view = slice(slice(upload(x), 1, {2, 1101}), 2, channels);
+      const Tensor expected = reference::slice(reference::slice(x, 1, {2, 1101}), 2, channels);
+      EXPECT_TRUE(identical(view, expected));
+      EXPECT_TRUE(
+          identical(permute_dims(view, {2, 0, 1}), reference::permute_dims(expected, {2, 0, 1})));
+    }
+  }
+}
+
 TEST_P(Copy, PermutesRandomShapes) {
   for (const DType dtype : supported(kDTypeOfEachWidth)) {
     for (int round = 0; round < 60 && !HasFailure(); ++round) {

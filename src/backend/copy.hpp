@@ -11,8 +11,8 @@ struct CopyKernels : Interface {
   // the target's last is its densest, and there are at least two.
   virtual void copy(Launch& launch, const View& source, const View& target) const = 0;
 
-  // The same, where the source has stride 1 on the second axis from the end, the target has it on
-  // the last, and both axes are long enough to be worth tiling.
+  // The same, where the source has stride 1 on the second axis from the end, and only the target
+  // has it on the last.
   virtual void transpose(Launch& launch, const View& source, const View& target) const = 0;
 
   // Converts the elements as backend/portable/convert.h says.

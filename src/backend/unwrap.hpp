@@ -5,6 +5,9 @@
 
 namespace tercet::impl {
 
+// Which of the two runs fastest in a result: taps for unwrap, and windows for unfold.
+enum class Inner : bool { taps, windows };
+
 // The images are [planes, H, W], of any dtype.
 struct UnwrapKernels : Interface {
   virtual ~UnwrapKernels() = default;
@@ -16,6 +19,14 @@ struct UnwrapKernels : Interface {
   // Writes [planes, taps, windows].
   virtual void unfold(Launch& launch, const View& images, const View& columns,
                       const Tiling& tiling) const = 0;
+
+  // Does either for images of [count, H, W, C]. Does nothing, and returns false, if it is better to
+  // copy them to planes first.
+  virtual bool copy_pixel_windows(Launch& /*launch*/, const View& /*pixels*/,
+                                  const View& /*result*/, const Tiling& /*tiling*/,
+                                  Inner /*inner*/) const {
+    return false;
+  }
 };
 
 }  // namespace tercet::impl

@@ -16,9 +16,6 @@
 namespace tercet::impl {
 namespace {
 
-// Below this, a tile of a transposed copy would be mostly empty.
-constexpr std::int64_t kShortestTiledAxis = 8;
-
 void check_byte_count(std::size_t given, const Dims& shape, DType dtype) {
   const std::int64_t needed = checked_size(shape) * size_of(dtype);
   if (std::cmp_not_equal(given, needed)) {
@@ -48,9 +45,9 @@ void simplify_axes(View& source, View& target) {
 
 // If the copy is a transposition, moves the source's dense axis next to the last.
 bool arrange_transposition(View& source, View& target) {
-  if (target.strides[-1] != 1 || target.shape[-1] < kShortestTiledAxis) return false;
+  if (target.strides[-1] != 1 || source.strides[-1] == 1) return false;
   for (int axis = 0; axis + 1 < source.shape.rank(); ++axis) {
-    if (source.strides[axis] != 1 || source.shape[axis] < kShortestTiledAxis) continue;
+    if (source.strides[axis] != 1 || source.shape[axis] == 1) continue;
     for (Dims* dims : {&source.shape, &source.strides, &target.shape, &target.strides}) {
       std::swap((*dims)[axis], (*dims)[-2]);
     }

@@ -13,6 +13,7 @@ add_library(tercet_cpu OBJECT
   homography.cpp
   index.cpp
   instruction.cpp
+  lane_steps.cpp
   match.cpp
   matmul.cpp
   nms.cpp
@@ -28,6 +29,7 @@ add_library(tercet_cpu OBJECT
   sample.cpp
   sample_backward.cpp
   scan.cpp
+  shuffle.cpp
   sift/describe.cpp
   sift/detect.cpp
   sift/sift.cpp

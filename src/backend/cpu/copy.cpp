@@ -1,6 +1,5 @@
-// Copies go by blocks of the last two axes. A transposed block is turned in registers, square by
-// square, into a buffer that stays in the first-level cache, so that both arrays are walked in
-// rows.
+// Copies go by tiles. Rows that are dense on both sides are moved as they are, and short or strided
+// ones by shuffles. A transposed tile is turned in registers while the next one is fetched.
 #define HWY_TARGET_INCLUDE "backend/cpu/copy.cpp"
 #include <hwy/foreach_target.h>
 
@@ -9,13 +8,18 @@
 #include <cstring>
 
 #include "backend/copy.hpp"
+#include "backend/cpu/interleave-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/cpu/shuffle-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/cpu/strided-inl.hpp"
+#include "backend/cpu/tiles.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
+
+constexpr std::int64_t kCacheLine = 64;
 
 template <class Word>
 struct Block {
@@ -24,30 +28,20 @@ struct Block {
   std::int64_t rows, columns;
 };
 
+// Blocks of the last two axes.
 template <class Word, class Body>
-void for_each_block(const View& source, const View& target, std::int64_t block_rows,
-                    std::int64_t block_columns, const Body& body) {
-  Dims steps = target.shape, counts = target.shape;
+void for_each_block(const View& source, const View& target, std::int64_t rows, std::int64_t columns,
+                    const Body& body) {
+  Dims steps = target.shape;
   for (int axis = 0; axis < steps.rank(); ++axis) steps[axis] = 1;
-  steps[-2] = block_rows;
-  steps[-1] = block_columns;
-  for (const int axis : {-2, -1}) counts[axis] = divide_up(counts[axis], steps[axis]);
-  const std::int64_t block_count = counts.product();
-  parallel_for(block_count, 2 * target.bytes() / block_count, [&](auto begin, auto end) {
-    for (std::int64_t index = begin; index < end; ++index) {
-      Block<Word> block{source.data<Word>(), target.data<Word>(), 0, 0};
-      std::int64_t rest = index;
-      for (int axis = -1; axis >= -counts.rank(); --axis) {
-        const std::int64_t step = steps[axis];
-        const std::int64_t position = rest % counts[axis] * step;
-        rest /= counts[axis];
-        block.from += position * source.strides[axis];
-        block.to += position * target.strides[axis];
-        if (axis == -1) block.columns = std::min(step, target.shape[axis] - position);
-        if (axis == -2) block.rows = std::min(step, target.shape[axis] - position);
-      }
-      body(block);
-    }
+  steps[-2] = rows;
+  steps[-1] = columns;
+  for_each_tile(target.shape, steps, Rest::apart, 2 * target.bytes(), [&] {
+    return [&](const Tile& tile) {
+      body(Block<Word>{source.data<Word>() + tile.offset(source.strides),
+                       target.data<Word>() + tile.offset(target.strides), tile.shape[-2],
+                       tile.shape[-1]});
+    };
   });
 }
 
@@ -65,7 +59,6 @@ void copy_words(const View& source, const View& target) {
       }
       return;
     }
-    // Short rows, such as interleaved channels, go column by column.
     for (std::int64_t column = 0; column < block.columns; ++column) {
       for (std::int64_t row = 0; row < block.rows; ++row) {
         block.to[row * to_row + column * to_column] =
@@ -75,71 +68,111 @@ void copy_words(const View& source, const View& target) {
   });
 }
 
-// The side of a square whose rows are 16 bytes each.
-template <class Word>
-constexpr int kSquare = 16 / sizeof(Word);
+// Does nothing, and says so, if shuffles would not pay.
+bool copy_shuffled(const View& source, const View& target) {
+  constexpr std::int64_t kLeastBytes = 16 << 10, kRowBytes = 4 << 10, kTileBytes = 32 << 10;
+  if (target.bytes() < kLeastBytes) return false;
+  const int bytes = size_of(target.dtype);
+  Dims steps = target.shape;
+  steps[-1] = std::min(steps[-1], kRowBytes / bytes);
+  std::int64_t room = kTileBytes / bytes / steps[-1];
+  for (int axis = steps.rank() - 2; axis >= 0; --axis) {
+    steps[axis] = std::min(steps[axis], room >= kCacheLine ? room / kCacheLine * kCacheLine : room);
+    room /= steps[axis];
+  }
+  const Shuffle shuffle(steps, source.strides, target.strides, bytes);
+  if (!shuffle.is_worthwhile()) return false;
+  for_each_tile(target.shape, steps, Rest::joined, 2 * target.bytes(), [&] {
+    return [&](const Tile& tile) {
+      shuffle(source.data<std::byte>() + tile.offset(source.strides) * bytes,
+              target.data<std::byte>() + tile.offset(target.strides) * bytes, tile.shape);
+    };
+  });
+  return true;
+}
 
-// log2(side) perfect shuffles transpose a square.
+// The side of a tile.
 template <class Word>
-HWY_INLINE void transpose_square(const Word* from, std::int64_t from_pitch, Word* to,
-                                 std::int64_t to_pitch) {
-  constexpr int kSide = kSquare<Word>;
-  if constexpr (kSide == 1) {
-    *to = *from;
-  } else {
-    const hn::Full128<Word> tag;
-    std::array<hn::Vec<decltype(tag)>, kSide> rows;
-    for (int row = 0; row < kSide; ++row) rows[row] = hn::LoadU(tag, from + row * from_pitch);
-    for (int round = 1; round < kSide; round *= 2) {
-      const auto old = rows;
-      for (int row = 0; row < kSide / 2; ++row) {
-        rows[2 * row] = hn::InterleaveLower(tag, old[row], old[row + kSide / 2]);
-        rows[2 * row + 1] = hn::InterleaveUpper(tag, old[row], old[row + kSide / 2]);
+constexpr int kTile = sizeof(Word) <= 4 ? 64 : 32;
+
+struct Pitches {
+  std::int64_t from, to;
+  std::int64_t next_from, next_to;  // To the next tile.
+};
+
+// Reads whole squares and vectors, however short the block is. `upcoming` is the next tile's
+// source.
+template <class Word>
+void turn_tile(Block<Word> block, std::int64_t pitch, const Word* upcoming, Pitches pitches) {
+  constexpr int kSide = kSquareSide<Word>, kWidth = kLanes<Word>;
+  constexpr int kLines = kTile<Word> / kWidth;  // Of a row, if a vector is a cache line.
+  int fetched = 0;
+  for (int row = 0; row < block.rows; row += kSide) {
+    for (int column = 0; column < block.columns; column += kWidth) {
+      const auto rows = load_fields(block.from + column * pitch + row, pitch);
+      const int count = static_cast<int>(std::min<std::int64_t>(block.columns - column, kWidth));
+      Word* to = block.to + row * pitches.to + column;
+      for (int i = 0; i < kSide; ++i, ++fetched, to += pitches.to) {
+        __builtin_prefetch(upcoming + fetched / kLines * pitches.from + fetched % kLines * kWidth,
+                           0, 2);
+        __builtin_prefetch(to + pitches.next_to, 0, 2);
+        if (row + i < block.rows) store_first(rows[i], Tag<Word>(), to, count);
       }
     }
-    for (int row = 0; row < kSide; ++row) hn::StoreU(rows[row], tag, to + row * to_pitch);
   }
 }
 
 template <class Word>
 void transpose_words(const View& source, const View& target) {
-  constexpr std::int64_t kTile = sizeof(Word) <= 4 ? 64 : 32;
-  constexpr std::int64_t kSide = kSquare<Word>, kCacheLine = 64;
+  constexpr int kSide = kTile<Word>, kWidth = kLanes<Word>;
   const std::int64_t from_pitch = source.strides[-1], to_pitch = target.strides[-2];
-  for_each_block<Word>(source, target, kTile, kTile, [=](Block<Word> block) {
-    alignas(64) std::array<Word, kTile * kTile> tile;
-    const std::int64_t whole_rows = block.rows / kSide * kSide;
-    const std::int64_t whole_columns = block.columns / kSide * kSide;
-    for (std::int64_t column = 0; column < whole_columns; column += kSide) {
-      // The processor does not foresee so many short rows, and each store would wait for its line.
-      for (std::int64_t row = column; row < std::min(column + kSide, block.rows); ++row) {
-        for (std::int64_t at = 0; at < block.columns; at += kCacheLine / sizeof(Word)) {
-          __builtin_prefetch(block.to + row * to_pitch + at, 0, 2);
-        }
-      }
-      for (std::int64_t row = 0; row < whole_rows; row += kSide) {
-        transpose_square(block.from + column * from_pitch + row, from_pitch,
-                         &tile[row * kTile + column], kTile);
-      }
+  const Pitches pitches = target.shape[-1] > kSide
+                              ? Pitches{from_pitch, to_pitch, kSide * from_pitch, kSide}
+                              : Pitches{from_pitch, to_pitch, kSide, kSide * to_pitch};
+  // Rows at such a distance would push each other out of the cache before they are used up.
+  const bool is_crowded = from_pitch * sizeof(Word) % 1024 == 0;
+  for_each_block<Word>(source, target, kSide, kSide, [=](Block<Word> block) {
+    const Word* upcoming = block.from + pitches.next_from;
+    if (!is_crowded && block.rows % kSquareSide<Word> == 0 && block.columns % kWidth == 0) {
+      return turn_tile(block, from_pitch, upcoming, pitches);
     }
-    for (std::int64_t row = 0; row < block.rows; ++row) {
-      Word* to = block.to + row * to_pitch;
-      const std::int64_t turned = row < whole_rows ? whole_columns : 0;
-      std::memcpy(to, &tile[row * kTile], turned * sizeof(Word));
-      for (std::int64_t column = turned; column < block.columns; ++column) {
-        to[column] = block.from[column * from_pitch + row];
-      }
+    alignas(kCacheLine) std::array<Word, kSide * kSide> tile;
+    for (int column = 0; column < block.columns; ++column) {
+      for_each_vector<kWidth>(0, static_cast<int>(block.rows), [&](int row, int count) {
+        store(load_first(Tag<Word>(), block.from + column * from_pitch + row, count),
+              &tile[column * kSide + row]);
+      });
     }
+    block.from = tile.data();
+    turn_tile(block, kSide, upcoming, pitches);
   });
 }
 
 struct Copy final : CopyKernels {
   void copy(Launch& /*launch*/, const View& source, const View& target) const override {
+    const bool has_plain_rows = (source.strides[-1] == 0 || source.strides[-1] == 1) &&
+                                target.shape[-1] * size_of(target.dtype) >= kCacheLine;
+    if (!has_plain_rows && copy_shuffled(source, target)) return;
     visit_word(source.dtype, [&]<class Word>() { copy_words<Word>(source, target); });
   }
 
-  void transpose(Launch& /*launch*/, const View& source, const View& target) const override {
-    visit_word(source.dtype, [&]<class Word>() { transpose_words<Word>(source, target); });
+  void transpose(Launch& launch, const View& source, const View& target) const override {
+    constexpr std::int64_t kShortestSide = 8;
+    const std::int64_t rows = target.shape[-2], columns = target.shape[-1];
+    if (std::min(rows, columns) < kShortestSide) return copy(launch, source, target);
+    if (columns * size_of(target.dtype) < 16 && copy_shuffled(source, target)) return;
+    visit_word(source.dtype, [&]<class Word>() {
+      if constexpr (std::is_integral_v<Word>) {
+        transpose_words<Word>(source, target);
+      } else {
+        for_each_block<Word>(source, target, kShortestSide, 64, [&](Block<Word> block) {
+          for (std::int64_t row = 0; row < block.rows; ++row) {
+            gather_run(block.from + row, source.strides[-1], block.to + row * target.strides[-2],
+                       block.columns);
+          }
+        });
+      }
+    });
   }
 
   void convert(Launch& /*launch*/, const View& source, const View& target) const override {

@@ -28,26 +28,35 @@ HWY_INLINE hn::Vec<D> load_blocks(D tag, const hn::TFromD<D>* from, std::int64_t
   }
 }
 
-// Splits a vector's worth of records, 16 bytes of each at a time. That is a square in each block,
-// which perfect shuffles transpose. It may read up to 16 bytes past the last record.
+// The side of a square whose rows are 16 bytes each.
+template <class Word>
+inline constexpr int kSquareSide = 16 / sizeof(Word);
+
+// Reads 16 bytes of each of a vector's worth of records, and gives a vector for each field. That is
+// a square in each block, which perfect shuffles transpose.
+template <class Word>
+HWY_INLINE auto load_fields(const Word* records, std::int64_t pitch) {
+  constexpr int kSide = kSquareSide<Word>;
+  const Tag<Word> tag;
+  std::array<Vector<Word>, kSide> rows;
+  for (int i = 0; i < kSide; ++i) rows[i] = load_blocks(tag, records + i * pitch, kSide * pitch);
+  for (int done = 1; done < kSide; done *= 2) {
+    const auto halves = rows;
+    for (int i = 0; i < kSide; i += 2) {
+      rows[i] = hn::InterleaveLower(tag, halves[i / 2], halves[(i + kSide) / 2]);
+      rows[i + 1] = hn::InterleaveUpper(tag, halves[i / 2], halves[(i + kSide) / 2]);
+    }
+  }
+  return rows;
+}
+
+// Splits a vector's worth of records. It may read up to 16 bytes past the last one.
 template <class Word>
 HWY_INLINE void deinterleave_vector(const Word* records, std::int64_t fields, Word* runs,
                                     std::int64_t pitch) {
-  constexpr int kSide = 16 / sizeof(Word);
-  const Tag<Word> tag;
-  for (std::int64_t field = 0; field < fields; field += kSide) {
-    std::array<Vector<Word>, kSide> rows;
-    for (int i = 0; i < kSide; ++i) {
-      rows[i] = load_blocks(tag, records + i * fields + field, kSide * fields);
-    }
-    for (int done = 1; done < kSide; done *= 2) {
-      const auto halves = rows;
-      for (int i = 0; i < kSide; i += 2) {
-        rows[i] = hn::InterleaveLower(tag, halves[i / 2], halves[(i + kSide) / 2]);
-        rows[i + 1] = hn::InterleaveUpper(tag, halves[i / 2], halves[(i + kSide) / 2]);
-      }
-    }
-    for (int i = 0; i < kSide; ++i) {
+  for (std::int64_t field = 0; field < fields; field += kSquareSide<Word>) {
+    const auto rows = load_fields(records + field, fields);
+    for (int i = 0; i < kSquareSide<Word>; ++i) {
       if (field + i < fields) store(rows[i], runs + (field + i) * pitch);
     }
   }

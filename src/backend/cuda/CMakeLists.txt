@@ -24,6 +24,7 @@ add_library(tercet_cuda MODULE
   nms.cu
   pool.cu
   random.cu
+  rearrange.cu
   reduce.cu
   resize.cu
   roi.cu

@@ -2,6 +2,7 @@
 #include "backend/common/copy.hpp"
 #include "backend/common/encoding.hpp"
 #include "backend/opencl/kernels.hpp"
+#include "backend/opencl/rearrange.hpp"
 #include "backend/opencl/run.hpp"
 
 namespace tercet::impl::opencl {
@@ -28,9 +29,7 @@ struct Copy final : CopyKernels {
   }
 
   void transpose(Launch& launch, const View& source, const View& target) const override {
-    const TransposePlan plan = plan_transpose(source, target);
-    run(launch, copy_program(source.dtype), "copy_transposed", Groups{plan.tiles.count}, source,
-        target, plan);
+    rearrange(launch, source, target, plan_transposition(source, target, rearrange_group(launch)));
   }
 
   void convert(Launch& launch, const View& source, const View& target) const override {

@@ -1,0 +1,30 @@
+// A block takes a tile, as portable/rearrange_plan.h describes.
+#include "backend/cuda/rearrange.cuh"
+
+#include "backend/cuda/runtime.cuh"
+#include "backend/portable/rearrange_group.h"
+
+namespace tercet::impl::cuda {
+namespace {
+
+template <class Word>
+__global__ void __launch_bounds__(kRearrangeGroup, 8)
+    rearrange_tiles(const Word* __restrict__ source, Word* __restrict__ target,
+                    const __grid_constant__ RearrangePlan plan) {
+  using Group = RearrangeGroup<Word, uint4, kRearrangeGroup>;
+  __shared__ uint4 stage[Group::kStageUnits];
+  for (std::int64_t tile = blockIdx.x; tile < plan.tile_count; tile += gridDim.x) {
+    Group::rearrange_tile(source, target, &plan, tile, stage);
+  }
+}
+
+}  // namespace
+
+void rearrange(Launch& launch, const View& source, const View& target, const RearrangePlan& plan) {
+  visit_word(source.dtype, [&]<class Word>() {
+    run(launch, {plan.tile_count, kRearrangeGroup}, rearrange_tiles<Word>,
+        static_cast<const Word*>(source.memory), static_cast<Word*>(target.memory), plan);
+  });
+}
+
+}  // namespace tercet::impl::cuda
