@@ -2,7 +2,8 @@
 target_compile_options(tercet_io PRIVATE -fsanitize=fuzzer-no-link)
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/core/registry.cpp
   ${PROJECT_SOURCE_DIR}/src/ops/features.cpp
-  TARGET_DIRECTORY tercet PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  TARGET_DIRECTORY tercet
+  PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 
 set(TERCET_FUZZ_SECONDS 600 CACHE STRING "How long each fuzzer runs")
 find_package(ZLIB REQUIRED)
