@@ -65,10 +65,17 @@ bool Call::skip_none() {
   return false;
 }
 
+const tercet_array* Call::keep(Handle handle) {
+  const bool fits = handle_count_ < first_handles_.size();
+  Handle& place = fits ? first_handles_[handle_count_++] : more_handles_.emplace_back();
+  place = std::move(handle);
+  return place.get();
+}
+
 const tercet_array* Call::array(const char* name, nb::handle value) {
   const ArrayObject* array = ArrayObject::from(value);
   if (array == nullptr) reject(name, "a Tercet array", value);
-  return handles_.emplace_back(array->snapshot()).get();
+  return keep(array->snapshot());
 }
 
 const tercet_array* Call::optional_array(const char* name) {
@@ -80,7 +87,7 @@ const tercet_array* Call::operand(const char* name) {
   if (ArrayObject::from(value) != nullptr) return array(name, value);
   Handle wrapped;
   check(tercet_wrap_scalar(scalar(name, value, "a Tercet array or a number"), wrapped.address()));
-  return handles_.emplace_back(std::move(wrapped)).get();
+  return keep(std::move(wrapped));
 }
 
 List<const tercet_array*> Call::arrays(const char* name) {
@@ -102,8 +109,7 @@ ArrayObject& Call::destination(const char* name) {
 }
 
 bool Call::has_floating_argument() const {
-  const std::span all(PySequence_Fast_ITEMS(arguments_.ptr()), arguments_.size());
-  return std::ranges::any_of(all, [](nb::handle argument) {
+  return std::ranges::any_of(arguments_, [](nb::handle argument) {
     const ArrayObject* array = ArrayObject::from(argument);
     const tercet_dtype dtype = array ? info_of(array->snapshot().get()).dtype : code_of(argument);
     return dtype >= TERCET_FLOAT16;

@@ -28,8 +28,10 @@ struct List {
 // as the Call, with or without the GIL.
 class Call {
  public:
-  Call(const char* function, const nb::args& arguments)
+  Call(const char* function, std::span<PyObject* const> arguments)
       : function_(function), arguments_(arguments) {}
+  Call(const char* function, const nb::tuple& arguments)
+      : Call(function, {PySequence_Fast_ITEMS(arguments.ptr()), arguments.size()}) {}
 
   nb::handle object();
 
@@ -74,13 +76,17 @@ class Call {
   tercet_scalar integer_scalar(const char* name, nb::handle value) const;
   std::array<nb::object, 2> pair(const char* name, nb::handle value, const char* expected) const;
   const char* keep(const char* name, nb::object bytes);
+  const tercet_array* keep(Handle handle);
   bool has_floating_argument() const;
 
   const char* function_;
-  const nb::args& arguments_;
+  std::span<PyObject* const> arguments_;
   std::size_t position_ = 0;
 
-  std::vector<Handle> handles_;
+  // Most calls take a few arrays, and then need no heap.
+  std::array<Handle, 3> first_handles_;
+  std::size_t handle_count_ = 0;
+  std::vector<Handle> more_handles_;
   std::vector<nb::object> strings_;
   std::forward_list<std::vector<std::int64_t>> integer_lists_;
   std::forward_list<std::vector<const tercet_array*>> array_lists_;

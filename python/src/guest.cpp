@@ -82,7 +82,7 @@ class Visit {
 // From (address, shape, strides, dtype, device). The host keeps the memory for the call, and orders
 // its reuse by the stream, so there is no deleter to wait for.
 nb::object view_of(nb::handle description) {
-  const auto parts = nb::borrow<nb::args>(nb::tuple(description));
+  const nb::tuple parts(description);
   Call call(kName, parts);
   void* const memory = pointer_at(call.integer("address"));
   const auto [shape, ndim] = call.integers("shape");
@@ -130,7 +130,7 @@ nb::object call_on_views(nb::handle function, nb::handle descriptions, nb::handl
   arguments.extend(options);
   nb::object returned = function(*arguments);
   if (!nb::isinstance<nb::tuple>(returned)) returned = nb::make_tuple(returned);
-  const auto results = nb::borrow<nb::args>(returned);
+  const auto results = nb::borrow<nb::tuple>(returned);
   Call call(kName, results);
   nb::list handed;
   for (const nb::handle result : results) handed.append(hand_over(call, result));
