@@ -190,6 +190,14 @@ tercet_axes Call::axes(const char* name) {
   return {values, count};
 }
 
+std::uint64_t Call::seed(const char* expected) {
+  const nb::handle value = object();
+  if (!PyIndex_Check(value.ptr())) reject("seed", expected, value);
+  std::uint64_t result = 0;
+  if (!nb::try_cast(value, result)) fail(ErrorKind::value, "seed must be from 0 to 2**64 - 1");
+  return result;
+}
+
 double Call::real(const char* name) {
   const nb::handle value = object();
   double result = 0;

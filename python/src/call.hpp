@@ -47,6 +47,7 @@ class Call {
   std::int64_t integer(const char* name) { return integer(name, object(), "an integer"); }
   std::int32_t small_integer(const char* name);
   List<std::int64_t> integers(const char* name);  // One integer, or a sequence.
+  std::uint64_t seed(const char* expected);
   double real(const char* name);
   tercet_flag flag(const char* name);
   tercet_size2 size(const char* name);

@@ -74,14 +74,8 @@ nb::object meshgrid(Call& call) {
 
 tercet_random_options random_options(Call& call) {
   auto options = defaults(tercet_random_options_init);
-  if (!call.skip_none()) {
-    const nb::handle seed = call.object();
-    if (!PyIndex_Check(seed.ptr())) call.reject("seed", "an integer or None", seed);
-    if (!nb::try_cast(seed, options.seed)) {
-      call.fail(ErrorKind::value, "seed must be from 0 to 2**64 - 1");
-    }
-    options.has_seed = 1;
-  }
+  options.has_seed = !call.skip_none();
+  if (options.has_seed) options.seed = call.seed("an integer or None");
   options.dtype = call.dtype();
   options.device = call.device();
   return options;

@@ -21,11 +21,7 @@ nb::object find_homography(Call& call) {
   const auto* b = call.array("points_b");
   auto options = defaults(tercet_find_homography_options_init);
   options.threshold = call.real("threshold");
-  const nb::handle seed = call.object();
-  if (!PyIndex_Check(seed.ptr())) call.reject("seed", "an integer", seed);
-  if (!nb::try_cast(seed, options.seed)) {
-    call.fail(ErrorKind::value, "seed must be from 0 to 2**64 - 1");
-  }
+  options.seed = call.seed("an integer");
 
   tercet_array* raw_matrix = nullptr;
   tercet_array* raw_inliers = nullptr;
