@@ -105,6 +105,7 @@ add_dependencies(tercet_tests
 
 add_executable(tercet_large_tests
   large/arrays.cpp
+  large/long_axes.cpp
   large/match.cpp
   large/resize.cpp
   large/roi.cpp
@@ -210,6 +211,9 @@ add_subdirectory(docs)
 add_subdirectory(io)
 if(TERCET_BUILDS_CUDA)
   add_subdirectory(nvrtc)
+endif()
+if(TERCET_SANITIZE MATCHES thread)
+  tercet_add_run(threads tercet_tests "Threads.*/cpu:Streams.*/cpu:*Threads*/cpu:*.IsRepeatable/cpu")
 endif()
 if(TERCET_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_subdirectory(fuzz)

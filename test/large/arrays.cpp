@@ -60,6 +60,45 @@ TEST_P(Large, MaxPool) {
   });
 }
 
+TEST_P(Large, OtherPools) {
+  expect_same_as_on_single_images([](const Array& x) { return avg_pool2d(x, {3, 2, 1}); });
+  expect_same_as_on_single_images([](const Array& x) { return adaptive_max_pool2d(x, 7); });
+  expect_same_as_on_single_images([](const Array& x) {
+    const auto [values, indices] = max_pool2d_with_argmax(x, {.kernel_size = 8});
+    return max_unpool2d(values, indices, {64, 2933});
+  });
+}
+
+TEST_P(Large, PoolingGradients) {
+  expect_same_as_on_single_images([](const Array& x) {
+    const auto [values, indices] = max_pool2d_with_argmax(x, {.kernel_size = 8});
+    return max_pool2d_backward(astype(values, float16), indices, x.shape(), {.kernel_size = 8});
+  });
+  expect_same_as_on_single_images([](const Array& x) {
+    return avg_pool2d_backward(astype(max_pool2d(x, {8}), float16), x.shape(), {8});
+  });
+}
+
+// The same memory, read as 64 channels of 64x2933 pixels.
+TEST_P(Large, ChannelsLast) {
+  const auto turned = [](const Array& x) { return moveaxis(reshape(x, {-1, 64, 2933, 64}), 3, 1); };
+  const Array grid = upload(random.uniform({1, 9, 9, 2}, float32));
+  expect_same_as_on_single_images([&](const Array& x) { return max_pool2d(turned(x), {3, 2}); });
+  expect_same_as_on_single_images([&](const Array& x) { return avg_pool2d(turned(x), {3, 2}); });
+  expect_same_as_on_single_images([&](const Array& x) { return resize(turned(x), {30, 999}); });
+  expect_same_as_on_single_images([&](const Array& x) { return unfold(turned(x), {2, 2}); });
+  expect_same_as_on_single_images([&](const Array& x) {
+    return grid_sample(turned(x), broadcast_to(grid, {x.shape()[0], 9, 9, 2}));
+  });
+}
+
+TEST_P(Large, Wrap) {
+  expect_same_as_on_single_images(
+      [](const Array& x) { return wrap(unwrap(x, {2, 2}), {64, 2933}, {2, 2}); });
+  expect_same_as_on_single_images(
+      [](const Array& x) { return fold(unfold(x, {2, 2}), {64, 2933}, {2, 2}); });
+}
+
 TEST_P(Large, Unwrap) {
   expect_same_as_on_single_images([](const Array& x) { return unwrap(x, {2, 2}); });
   expect_same_as_on_single_images([](const Array& x) { return unfold(x, {2, 2}); });
@@ -147,6 +186,16 @@ TEST_P(LargeSum, CountsBytesPast32Bits) {
 // Added one after another, they would stop at 2^24.
 TEST_P(LargeSum, CountsABillionFloats) {
   EXPECT_TRUE(equal(sum(ones_of(float32, 1'000'000'000)), {{}, float32, {1e9}}));
+}
+
+// An element depends only on its position, and no stretch may repeat an earlier one.
+TEST_P(LargeSum, RandomBytesGoOnPast32Bits) {
+  constexpr Index kWrap = Index{1} << 32, kRun = 1000;
+  const random::IntegersOptions bytes{.high = 256, .seed = 1, .dtype = uint8, .device = device()};
+  const Array x = random::integers({kWrap + kRun}, bytes), tail = slice(x, 0, {kWrap});
+  EXPECT_TRUE(identical(slice(x, 0, {0, kRun}), random::integers({kRun}, bytes)));
+  EXPECT_LT(count_nonzero(tail == slice(x, 0, {0, kRun})).item<int>(), kRun / 50);
+  EXPECT_GT(unique_values(tail).size(), 230);
 }
 
 TEST_P(Large, Expression) {
