@@ -23,8 +23,17 @@ is_installed() {
   dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
 }
 
-# Installs those of the given packages that are missing, and says so first.
+# Installs those of the given packages that are missing, and says so first. Scripts that run at once
+# take turns, since apt would refuse the second.
 install_packages() {
+  local lock
+  exec {lock}<"$root/scripts/common.bash"
+  flock "$lock"
+  install_missing "$@"
+  flock --unlock "$lock"
+}
+
+install_missing() {
   if ! has apt-get || ! has dpkg-query; then
     say "This system has no apt, so nothing is installed for you. Its own packages must supply: $*"
     return

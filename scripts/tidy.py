@@ -77,7 +77,8 @@ def findings(batch: Batch, tidy: list[str], build: Path) -> list[str]:
     if len(batch.files) == 1 or is_in_headers:
         return [output]
     alone = [file for file in batch.files if file in blamed] or batch.files
-    print("Checking alone:", *alone, file=sys.stderr)
+    cause = next((line for line in output.splitlines() if "error" in line), "")
+    print(cause, "\nChecking alone:", *alone, file=sys.stderr)
     parts = [[file] for file in alone] + [[file for file in batch.files if file not in alone]]
     return [text for files in parts for text in findings(replace(batch, files=files), tidy, build)]
 
