@@ -71,6 +71,7 @@ add_executable(tercet_tests
   nms.cpp
   pool.cpp
   pool_backward.cpp
+  pool_layouts.cpp
   print.cpp
   promotion.cpp
   properties.cpp

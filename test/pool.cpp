@@ -94,6 +94,26 @@ TEST_P(MaxPool, MatchesReferenceOnLargeImagesAndWindows) {
   }
 }
 
+TEST_P(MaxPool, MatchesReferenceOnWindowsOfFiveTaps) {
+  for (const Index stride : {1, 2}) {
+    check(random.bits({2, 21, 37}, float32), {.size = 5, .stride = stride, .padding = {2, {4, 1}}});
+  }
+}
+
+// A CPU takes these in blocks, and the rest one by one.
+TEST_P(MaxPool, MatchesReferenceOnManySmallPlanes) {
+  for (const DType dtype : supported(kOrderedDTypes)) {
+    check(random.bits({150, 7, 9}, dtype), {.size = 4, .padding = 1});
+  }
+}
+
+TEST_P(MaxPool, KeepsTheBitsOfANaN) {
+  for (const DType dtype : supported(kFloatDTypes)) {
+    const Tensor x = random.bits({3, 70, 300}, dtype);
+    EXPECT_TRUE(identical(max_pool2d(upload(x), {.kernel_size = 1}), x));
+  }
+}
+
 TEST_P(MaxPool, FindsALoneMaximumAtTheEndOfAHugeWindow) {
   // Its place in the window fits neither 8 nor 16 bits.
   for (const DType dtype : {int8, float16, float32}) {

@@ -197,6 +197,24 @@ TEST_P(Pooling, RoutesGradientsThroughSmallWindowsOfStride2) {
   }
 }
 
+TEST_P(Pooling, MatchesReferenceOnWindowsOfFiveTaps) {
+  for (const Index stride : {1, 2, 1, 2}) {
+    const Window window{5, stride, {2, {random.integer(0, 4), 1}}, 1, stride == 2};
+    check_means({2, 21, 37}, float32, window);
+    check_max_backward({2, 21, 37}, float32, window);
+  }
+}
+
+TEST_P(Pooling, MatchesReferenceOnManySmallPlanesAndFewLargeOnes) {
+  for (const DType dtype : supported(kPixelDTypes)) {
+    for (const Shape& shape : {Shape{150, 7, 9}, Shape{300, 290}}) {
+      const Window window{.size = 4, .stride = 2, .padding = 2, .dilation = {2, 1}};
+      check_means(shape, dtype, window);
+      if (dtype != uint8) check_max_backward(shape, dtype, window);
+    }
+  }
+}
+
 TEST_P(Pooling, MatchesReferenceOnRandomGeometry) {
   for (int round = 0; round < 150 && !HasFailure(); ++round) {
     const auto [shape, window] = random_window_case(random);
@@ -246,7 +264,11 @@ TEST_P(Pooling, UnpoolingKeepsTheLastOfEqualIndicesAndSkipsWildOnes) {
   for (const DType dtype : supported(kDTypeOfEachWidth)) check_unpool(indices, dtype, 20);
   check_unpool(indices.as(int32), float32, 20);
   check_unpool(Tensor::filled({300, 301}, int64, 5), float32, {600, 602});
-  check_unpool(indices, uint8, {1700, 1700});  // A GPU takes these planes in two batches.
+  // A GPU takes these results in pieces, of several planes and of less than one.
+  for (const Index side : {350, 1700}) {
+    check_unpool(random.uniform({3, 9, 31}, float64, 0, side * side).as(int64), uint8, side);
+  }
+  check_unpool(indices, uint8, 1700);
 }
 
 TEST_P(Pooling, GradientsMatchFiniteDifferences) {

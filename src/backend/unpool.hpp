@@ -8,7 +8,8 @@ namespace tercet::impl {
 struct UnpoolKernels : Interface {
   virtual ~UnpoolKernels() = default;
 
-  // All views are [planes, rows, columns]. The indices are int32 or int64, and hold any values.
+  // All views are [images, rows, columns, channels], and an image's elements fit an int. The
+  // indices are int32 or int64, and hold any values.
 
   // A pixel adds the gradients of the windows that hold it and name it, in row-major order. Either
   // axis may be adaptive.

@@ -1,6 +1,7 @@
 #include "ops/pool.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <optional>
 
@@ -9,6 +10,7 @@
 #include "backend/unpool.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
+#include "ops/channels_last.hpp"
 #include "ops/copy.hpp"
 
 namespace tercet::impl {
@@ -82,21 +84,69 @@ void check_indices(const Array& indices, std::string_view other_name, const Arra
   check_same_device("indices", indices, other_name, other);
 }
 
-Array find_maxima(const Array& image, const Tiling& tiling, const Array* indices = nullptr) {
-  check_ordered("x", image);
-  Array values(pooled_shape(image.shape(), tiling), image.dtype(), image.device());
-  if (values.is_empty()) return values;
-  const Array planes = as_planes(image);
+// The order in memory of an op's arrays. Kernels take all as [images, H, W, C], and planes as
+// images of one channel.
+class Order {
+ public:
+  Order() = default;
+
+  // That of the input, if an image of it and one of the result are small enough for kernels.
+  Order(const Array& input, const Dims& result_shape) : is_last_(is_channels_last(input)) {
+    for (const Dims& shape : {input.shape(), result_shape}) {
+      is_last_ = is_last_ && shape[-2] * shape[-1] <= std::numeric_limits<int>::max() /
+                                                          std::max<std::int64_t>(shape[-3], 1);
+    }
+  }
+
+  Array empty(const Dims& shape, DType dtype, Device& device) const {
+    return is_last_ ? empty_channels_last(shape, dtype, device) : Array(shape, dtype, device);
+  }
+
+  // Returns x itself if that will do.
+  Array arranged(const Array& x) const { return is_last_ ? to_channels_last(x) : contiguous(x); }
+
+  // For the view of an array that is in this order.
+  View images(View view) const {
+    const Dims& shape = view.shape;
+    const std::int64_t height = shape[-2], width = shape[-1], channels = is_last_ ? shape[-3] : 1;
+    view.shape = {shape.replace_last(is_last_ ? 3 : 2, {}).product(), height, width, channels};
+    view.strides = {height * width * channels, width * channels, channels, 1};
+    return view;
+  }
+
+ private:
+  bool is_last_ = false;
+};
+
+void find_maxima(const Array& image, const Tiling& tiling, Order order, const Array& values,
+                 const Array* indices) {
+  if (values.is_empty()) return;
+  const Array pixels = order.arranged(image);
   Call call(image.device());
-  const auto index_view = indices != nullptr ? std::optional(call.write(*indices)) : std::nullopt;
-  call.kernels().pool.max_pool(call, call.read(planes), call.write(values), index_view, tiling);
+  std::optional<View> index_view;
+  if (indices != nullptr) index_view = order.images(call.write(*indices));
+  call.kernels().pool.max_pool(call, order.images(call.read(pixels)),
+                               order.images(call.write(values)), index_view, tiling);
+}
+
+Array maxima(const Array& image, const Tiling& tiling) {
+  check_ordered("x", image);
+  const Dims shape = pooled_shape(image.shape(), tiling);
+  const Order order(image, shape);
+  Array values = order.empty(shape, image.dtype(), image.device());
+  find_maxima(image, tiling, order, values, nullptr);
   return values;
 }
 
 std::pair<Array, Array> locate_maxima(const Array& image, const Tiling& tiling, DType index_dtype) {
   check_index_dtype("index_dtype", index_dtype);
-  const Array indices(pooled_shape(image.shape(), tiling), index_dtype, image.device());
-  return {find_maxima(image, tiling, &indices), indices};
+  check_ordered("x", image);
+  const Dims shape = pooled_shape(image.shape(), tiling);
+  const Order order(image, shape);
+  std::pair results{order.empty(shape, image.dtype(), image.device()),
+                    order.empty(shape, index_dtype, image.device())};
+  find_maxima(image, tiling, order, results.first, &results.second);
+  return results;
 }
 
 Array route_to_maxima(const Array& grad, const Array& indices, const Dims& input_shape,
@@ -104,18 +154,20 @@ Array route_to_maxima(const Array& grad, const Array& indices, const Dims& input
   check_grad(grad, input_shape, tiling);
   check_indices(indices, "grad", grad);
   if (grad.is_empty()) return zeros(input_shape, grad.dtype(), grad.device());
-  Array result(input_shape, grad.dtype(), grad.device());
-  const Array grads = as_planes(grad), winners = as_planes(indices), planes = as_planes(result);
+  const Order order(grad, input_shape);
+  Array result = order.empty(input_shape, grad.dtype(), grad.device());
+  const Array grads = order.arranged(grad), winners = order.arranged(indices);
   Call call(grad.device());
-  call.kernels().unpool.max_pool_backward(call, call.read(grads), call.read(winners),
-                                          call.write(planes), tiling);
+  call.kernels().unpool.max_pool_backward(call, order.images(call.read(grads)),
+                                          order.images(call.read(winners)),
+                                          order.images(call.write(result)), tiling);
   return result;
 }
 
 }  // namespace
 
 Array max_pool2d(const Array& image, const Window& window) {
-  return find_maxima(image, tile_for_pooling(check_image("x", image), window));
+  return maxima(image, tile_for_pooling(check_image("x", image), window));
 }
 
 std::pair<Array, Array> max_pool2d_with_argmax(const Array& image, const Window& window,
@@ -130,7 +182,7 @@ Array max_pool2d_backward(const Array& grad, const Array& indices, const Dims& i
 }
 
 Array adaptive_max_pool2d(const Array& image, Size2 output_size) {
-  return find_maxima(image, tile_adaptively(check_image("x", image), output_size));
+  return maxima(image, tile_adaptively(check_image("x", image), output_size));
 }
 
 std::pair<Array, Array> adaptive_max_pool2d_with_argmax(const Array& image, Size2 output_size,
@@ -151,22 +203,28 @@ Array max_unpool2d(const Array& values, const Array& indices, Size2 output_size)
   check_plane("output_size", output_size);
   const Dims shape = values.shape().replace_last(2, {output_size.height, output_size.width});
   if (values.is_empty()) return zeros(shape, values.dtype(), values.device());
-  Array result(shape, values.dtype(), values.device());
+  const Order order(values, shape);
+  Array result = order.empty(shape, values.dtype(), values.device());
   if (result.is_empty()) return result;
-  const Array sources = as_planes(values), places = as_planes(indices), planes = as_planes(result);
+  const Array sources = order.arranged(values), places = order.arranged(indices);
   Call call(values.device());
-  call.kernels().unpool.max_unpool(call, call.read(sources), call.read(places), call.write(planes));
+  call.kernels().unpool.max_unpool(call, order.images(call.read(sources)),
+                                   order.images(call.read(places)),
+                                   order.images(call.write(result)));
   return result;
 }
 
 Array avg_pool2d(const Array& image, const Window& window, bool counts_padding) {
   check_pixels("x", image);
   const Tiling tiling = tile_for_pooling(check_image("x", image), window);
-  Array means(pooled_shape(image.shape(), tiling), image.dtype(), image.device());
+  const Dims shape = pooled_shape(image.shape(), tiling);
+  const Order order = has_long_windows(tiling) ? Order() : Order(image, shape);
+  Array means = order.empty(shape, image.dtype(), image.device());
   if (means.is_empty()) return means;
-  const Array planes = as_planes(image);
+  const Array pixels = order.arranged(image);
   Call call(image.device());
-  call.kernels().average.average_pool(call, call.read(planes), call.write(means), tiling,
+  call.kernels().average.average_pool(call, order.images(call.read(pixels)),
+                                      order.images(call.write(means)), tiling,
                                       counted_tiling(tiling, window.padding, counts_padding));
   return means;
 }
@@ -176,11 +234,12 @@ Array avg_pool2d_backward(const Array& grad, const Dims& input_shape, const Wind
   const Tiling tiling = tile_for_pooling(check_input_shape(input_shape), window);
   check_grad(grad, input_shape, tiling);
   if (grad.is_empty()) return zeros(input_shape, grad.dtype(), grad.device());
-  Array result(input_shape, grad.dtype(), grad.device());
-  const Array grads = as_planes(grad), planes = as_planes(result);
+  const Order order(grad, input_shape);
+  Array result = order.empty(input_shape, grad.dtype(), grad.device());
+  const Array grads = order.arranged(grad);
   Call call(grad.device());
   call.kernels().average.average_pool_backward(
-      call, call.read(grads), call.write(planes), tiling,
+      call, order.images(call.read(grads)), order.images(call.write(result)), tiling,
       counted_tiling(tiling, window.padding, counts_padding));
   return result;
 }

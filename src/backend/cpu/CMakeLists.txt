@@ -19,6 +19,8 @@ add_library(tercet_cpu OBJECT
   nms.cpp
   parallel.cpp
   pool.cpp
+  pool_lines.cpp
+  pool_plan.cpp
   random.cpp
   reduce.cpp
   resize.cpp

@@ -1,5 +1,4 @@
-// Unpooling first lets each value claim its pixel with an integer maximum, so that the last wins in
-// any order, and then gathers. Of a run of equal indices only the last makes a claim.
+// unpool_group.h says how gradients are gathered, and unpool.h how unpooling works.
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/pool.cuh"
 #include "backend/unpool.hpp"
@@ -7,29 +6,30 @@
 namespace tercet::impl::cuda {
 namespace {
 
-// An owner is one more than the place of a value in its plane.
+// Of a run of equal indices only the last makes a claim.
 template <class Index>
 __global__ void __launch_bounds__(kThreads)
-    claim_pixels(const Index* __restrict__ indices, int* owners, Divider by_values,
-                 std::int64_t pixels, std::int64_t threads) {
-  for (std::int64_t at = thread_number(); at < threads; at += thread_total()) {
-    const Division place = divide(at, by_values);
+    claim_elements(const Index* __restrict__ indices, int* owners, UnpoolPiece piece) {
+  indices += piece.first_image * piece.by_values.divisor;
+  const std::int64_t channels = piece.by_channels.divisor;
+  for (std::int64_t at = thread_number(); at < piece.values; at += thread_total()) {
+    const Division value = divide(at, piece.by_values);
     const Index index = indices[at];
-    const bool is_last = place.remainder + 1 == by_values.divisor || indices[at + 1] != index;
-    if (is_last && index >= 0 && index < pixels) {
-      atomicMax(owners + place.quotient * pixels + index, static_cast<int>(place.remainder) + 1);
-    }
+    const bool is_last =
+        value.remainder + channels >= piece.by_values.divisor || indices[at + channels] != index;
+    const std::int64_t place = claimed_place(piece, value, index);
+    if (is_last && place >= 0) atomicMax(owners + place, static_cast<int>(value.remainder) + 1);
   }
 }
 
 template <class Word>
 __global__ void __launch_bounds__(kThreads)
     fetch_values(const Word* __restrict__ values, const int* __restrict__ owners,
-                 Word* __restrict__ images, Divider by_pixels, std::int64_t count,
-                 std::int64_t threads) {
-  for (std::int64_t at = thread_number(); at < threads; at += thread_total()) {
+                 Word* __restrict__ images, UnpoolPiece piece) {
+  images += piece.first_image * piece.by_elements.divisor + piece.begin;
+  for (std::int64_t at = thread_number(); at < piece.length; at += thread_total()) {
     const int owner = owners[at];
-    images[at] = owner > 0 ? values[divide(at, by_pixels).quotient * count + owner - 1] : Word{};
+    images[at] = owner > 0 ? values[owning_value(piece, at, owner)] : Word{};
   }
 }
 
@@ -47,28 +47,21 @@ struct Unpool final : UnpoolKernels {
 
   void max_unpool(Launch& launch, const View& values, const View& indices,
                   const View& images) const override {
-    const std::int64_t planes = images.shape[0];
-    const std::int64_t count = values.size() / planes, pixels = images.size() / planes;
-    const std::int64_t batch = std::min<std::int64_t>(unpooled_planes_at_once(pixels), planes);
-    const View owners = launch.scratch({batch, pixels}, DType::int32);
-    for (std::int64_t first = 0; first < planes; first += batch) {
-      const std::int64_t taken = std::min(batch, planes - first);
+    const auto fill = [&](const UnpoolPiece& piece, const View& owners) {
       const auto claim = [&]<class Index>(const Index* all) {
-        run(launch, grid_for(taken * count), claim_pixels<Index>, all + first * count,
-            owners.data<int>(), divider_of(count), pixels, taken * count);
+        run(launch, grid_for(piece.values), claim_elements<Index>, all, owners.data<int>(), piece);
       };
-      launch.queue().fill_zero(owners);
       if (indices.dtype == DType::int32) {
         claim(indices.data<std::int32_t>());
       } else {
         claim(indices.data<std::int64_t>());
       }
       visit_word(values.dtype, [&]<class Word>() {
-        run(launch, grid_for(taken * pixels), fetch_values<Word>,
-            values.data<Word>() + first * count, owners.data<int>(),
-            images.data<Word>() + first * pixels, divider_of(pixels), count, taken * pixels);
+        run(launch, grid_for(fetching_threads(piece)), fetch_values<Word>, values.data<Word>(),
+            owners.data<int>(), images.data<Word>(), piece);
       });
-    }
+    };
+    for_each_unpooled_piece(launch, values, indices, images, fill);
   }
 };
 

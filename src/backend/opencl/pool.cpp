@@ -1,9 +1,9 @@
 #include "backend/opencl/pool.hpp"
 
+#include "backend/common/pool.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
 #include "backend/pool.hpp"
-#include "backend/portable/pool_plan.h"
 
 namespace tercet::impl::opencl {
 
@@ -27,38 +27,38 @@ struct Pool final : PoolKernels {
 
 void pool(Launch& launch, const View& images, const View& values,
           const std::optional<View>& indices, const Tiling& tiling, const Tiling* counted) {
-  // Each unrolled form is one more program to compile, which the rarer dtypes do not repay.
-  const bool unrolls = is_pixel(images.dtype) && images.dtype != DType::float64;
-  const int form = unrolls ? unrolled_form(tiling) : 0;
-  const Program program{kPoolSource, define_pooling(images.dtype, form, counted != nullptr)};
+  const bool averages = counted != nullptr;
+  const int form = is_unrolled(images.dtype) ? forward_form(tiling) : 0;
+  const Program program{kPoolSource, define_pooling(images.dtype, form, averages)};
   const View index_view = indices.value_or(View{});
   const int index_size = indices ? static_cast<int>(size_of(indices->dtype)) : 0;
   const int group = group_size(launch, program);
-  const PoolPlan plan =
-      plan_pool(tiling, counted != nullptr ? *counted : tiling, images.shape[0], group);
+  const PoolPlan plan = plan_pool(tiling, averages ? *counted : tiling, images.shape[0],
+                                  channels_of(images), averages, form, group);
   if (plan.team_shift == 0) {
     return run(launch, program, "pool_strips", Items{plan.strips.threads}, images, values,
                index_view, index_size, plan);
   }
-  const std::int64_t count = plan.by_parts.divisor;
-  const View parts =
-      count > 1 ? launch.scratch({plan.window_total, count, 2}, DType::int64) : View{};
-  const auto start = [&](std::int64_t groups, int is_merging) {
+  const std::int64_t count = part_count(plan);
+  const View parts = count > 1 ? launch.scratch({plan.outputs, count, 2}, DType::int64) : View{};
+  const auto start = [&](int is_merging) {
+    const std::int64_t groups = team_groups(plan, is_merging != 0, group);
     run(launch, program, "pool_teams", Groups{groups}, images, values, index_view, index_size,
         parts, plan, is_merging, groups);
   };
-  start(team_groups(plan, count, group), 0);
-  if (count > 1) start(team_groups(plan, 1, group), 1);
+  start(0);
+  if (count > 1) start(1);
 }
 
 void spread(Launch& launch, const View& grads, const View* indices, const View& images,
             const Tiling& tiling, const Tiling& counted) {
   const bool averages = indices == nullptr;
+  const int form = is_unrolled(grads.dtype) ? unrolled_form(tiling) : 0;
   const Program program{
       kPoolBackwardSource,
-      define_pooling(grads.dtype, unrolled_form(tiling), averages) +
+      define_pooling(grads.dtype, form, averages) +
           define("INDEX", averages ? "int" : integer_as_wide_as(indices->dtype, true))};
-  const SpreadPlan plan = plan_spread(tiling, counted, images.shape[0]);
+  const SpreadPlan plan = plan_spread(tiling, counted, images.shape[0], channels_of(images), form);
   run(launch, program, "spread_strips", Items{plan.strips.threads}, grads,
       averages ? View{} : *indices, images, plan);
 }

@@ -1,27 +1,27 @@
-// Unpooling first lets each value claim its pixel with an integer maximum, so that the last wins in
-// any order, and then gathers. Of a run of equal indices only the last makes a claim.
+// unpool.h says how these kernels work.
 #include "backend/opencl/kernel.h"
-#include "backend/portable/divider.h"
+#include "backend/portable/unpool.h"
 
-// An owner is one more than the place of a value in its plane.
-KERNEL claim_pixels(IN(INDEX, indices), OUT(int, owners), Divider by_values, long pixels,
-                    long items) {
+// Of a run of equal indices only the last makes a claim.
+KERNEL claim_elements(IN(INDEX, indices), OUT(int, owners), UnpoolPiece piece) {
   SEEK(indices), SEEK(owners);
-  FOR_EACH_ITEM(at, items) {
-    const Division place = divide(at, by_values);
+  indices += piece.first_image * piece.by_values.divisor;
+  const long channels = piece.by_channels.divisor;
+  FOR_EACH_ITEM(at, piece.values) {
+    const Division value = divide(at, piece.by_values);
     const INDEX index = indices[at];
-    const bool is_last = place.remainder + 1 == by_values.divisor || indices[at + 1] != index;
-    if (is_last && index >= 0 && index < pixels) {
-      atomic_max(owners + place.quotient * pixels + index, (int)place.remainder + 1);
-    }
+    const bool is_last =
+        value.remainder + channels >= piece.by_values.divisor || indices[at + channels] != index;
+    const long place = claimed_place(piece, value, index);
+    if (is_last && place >= 0) atomic_max(owners + place, (int)value.remainder + 1);
   }
 }
 
-KERNEL fetch_values(IN(Word, values), IN(int, owners), OUT(Word, images), Divider by_pixels,
-                    long count, long items) {
+KERNEL fetch_values(IN(Word, values), IN(int, owners), OUT(Word, images), UnpoolPiece piece) {
   SEEK(values), SEEK(owners), SEEK(images);
-  FOR_EACH_ITEM(at, items) {
+  images += piece.first_image * piece.by_elements.divisor + piece.begin;
+  FOR_EACH_ITEM(at, piece.length) {
     const int owner = owners[at];
-    images[at] = owner > 0 ? values[divide(at, by_pixels).quotient * count + owner - 1] : (Word)0;
+    images[at] = owner > 0 ? values[owning_value(piece, at, owner)] : (Word)0;
   }
 }

@@ -37,6 +37,17 @@ TERCET_FUNCTION int real_tap_count(WindowAxis axis, int window) {
   return taps.end - taps.begin;
 }
 
+// Evenly spaced pixels, or windows.
+TERCET_STRUCT(PoolSpan) { int first, count; };
+
+// The pixels of a window's real taps, which lie the dilation apart.
+TERCET_FUNCTION PoolSpan real_span(WindowAxis axis, Divider by_count, int window) {
+  const Ends pixels = real_pixels(axis, by_count, window);
+  const PoolSpan span = {pixels.first, is_adaptive(axis) ? pixels.last - pixels.first + 1
+                                                         : real_tap_count(axis, window)};
+  return span;
+}
+
 TERCET_FUNCTION int most_real_taps(WindowAxis axis) {
   return least(axis.size, (axis.length - 1) / axis.dilation + 1);
 }
@@ -86,6 +97,14 @@ TERCET_FUNCTION bool has_lone_windows(Tiling tiling) {
   const int64_t width = most_real_taps(tiling.columns), taps = width * most_real_taps(tiling.rows);
   if (taps < 32 || width < least(tiling.columns.length, 4)) return false;
   return taps * window_count(tiling) <= (int64_t)4 * plane_size(tiling);
+}
+
+// Whether lone windows are so wide, flat or large that they are best read along their rows. That
+// adds in an order which only a planar image serves well.
+TERCET_FUNCTION bool has_long_windows(Tiling tiling) {
+  const int width = most_real_taps(tiling.columns), height = most_real_taps(tiling.rows);
+  return has_lone_windows(tiling) && tiling.rows.dilation == 1 && tiling.columns.dilation == 1 &&
+         (width / 8 >= least(height, 8) || width * height > 4096);
 }
 
 TERCET_NAMESPACE_END
