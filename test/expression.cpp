@@ -92,6 +92,37 @@ TEST_P(Expression, IsTheSameOnViews) {
                        [](const Arrays& in) { return Arrays{in[0] * 3}; });
 }
 
+TEST_P(Expression, KeepsTheOrderOfAxesThatItsFullInputsShare) {
+  const Tensor values = random.pixels({2, 3, 5, 24}, float32);
+  const Array first = upload(values), scale = upload(Tensor::counting({3, 1, 1}, float32));
+  const Array last =
+      permute_dims(ascontiguousarray(permute_dims(first, {0, 2, 3, 1})), {0, 3, 1, 2});
+  const Index before = in_use();
+  const Array result = astype(last * scale + last - ones_like(last), float16);
+  EXPECT_EQ(in_use(), before) << "it should be one pending pass";
+  EXPECT_EQ(result.strides(), last.strides());
+  EXPECT_TRUE(identical(result, astype(first * scale + first - 1, float16)));
+  EXPECT_EQ(astype(last, uint8).strides(), last.strides());
+  EXPECT_EQ((slice(last, 3, {0, 4}) + 1).strides(), (Shape{60, 1, 12, 3}));
+
+  const Array mixed = last * scale + first;
+  EXPECT_EQ(mixed.strides(), first.strides());
+  EXPECT_TRUE(identical(mixed, first * scale + first));
+}
+
+// Stretches and periods to either side of a block of the CPU's.
+TEST_P(Expression, BroadcastsAlongAMiddleAxis) {
+  for (const Shape& shape : {Shape{3, 700, 3}, Shape{3, 40, 70}, Shape{2, 5, 1301}}) {
+    const Tensor x = random.uniform(shape, int32, 0, 9);
+    const Tensor rows = Tensor::counting({shape[0], 1, shape[2]}, int32);
+    Tensor expected(shape, int32);
+    for (Index at = 0; at < x.size(); ++at) {
+      expected.set(at, x[at] + rows[at / (shape[1] * shape[2]) * shape[2] + at % shape[2]]);
+    }
+    EXPECT_TRUE(equal(upload(x) + upload(rows), expected)) << to_string(shape);
+  }
+}
+
 // Packs that end at, and cross, the ends of rows, in each width.
 TEST_P(Expression, BroadcastsRowsAndColumns) {
   for (const DType dtype : supported(std::array{uint8, float16, int32, float64})) {

@@ -12,6 +12,7 @@
 #include "backend/expression.hpp"
 #include "core/fail.hpp"
 #include "ops/pass.hpp"
+#include "ops/shape.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -62,21 +63,74 @@ Array pending(Pass pass, DType dtype) {
   return result;
 }
 
+// Whether a view has the pass's elements where the pass has them, leading axes of one aside.
+bool shows_all_of(const Pass& pass, const Array& view) {
+  const Dims &own = pass.shape(), &shown = view.shape();
+  return view.layout().is_contiguous() && view.size() == own.product() &&
+         own.rank() <= shown.rank() && std::equal(own.begin(), own.end(), shown.end() - own.rank());
+}
+
 // A view or a broadcast of a pending array has to be computed first, unless it is uniform.
 StepNumber add_operand(Pass& pass, const Array& operand) {
   if (const std::shared_ptr<const Expression> expression = expression_of(operand)) {
     const Pass& own = expression->pass();
-    const bool is_aligned = operand.size() == pass.shape().product() &&
-                            operand.layout() == Layout::row_major(own.shape());
+    const bool is_aligned = operand.size() == pass.shape().product() && shows_all_of(own, operand);
     if (own.is_uniform() || (is_aligned && !expression->is_reused())) return pass.add_all(own);
     operand.evaluate();
   }
   return pass.add_input(operand);
 }
 
+// The axes by falling stride. Those with an extent of 1 stay where they are.
+Dims order_in_memory(const Layout& layout) {
+  Dims order;
+  for (int axis = 0; axis < layout.shape.rank(); ++axis) order.push_back(axis);
+  const auto stride = [&](int at) { return std::abs(layout.strides[static_cast<int>(order[at])]); };
+  for (int later = 1; later < order.rank(); ++later) {
+    for (int earlier = 0; earlier < later; ++earlier) {
+      const bool may_swap = layout.shape[earlier] > 1 && layout.shape[later] > 1;
+      if (may_swap && stride(earlier) < stride(later)) std::swap(order[earlier], order[later]);
+    }
+  }
+  return order;
+}
+
+// The order that all operands have which are neither broadcast nor uniform, unless it is row-major.
+std::optional<Dims> shared_order(std::span<const Array> operands, const Dims& shape) {
+  std::optional<Dims> shared;
+  for (const Array& operand : operands) {
+    if (operand.size() != shape.product() || operand.layout().is_broadcast()) continue;
+    const std::shared_ptr<const Expression> expression = expression_of(operand);
+    if (expression && expression->pass().is_uniform()) continue;
+    if (operand.layout().is_contiguous()) return std::nullopt;
+    const Dims order = order_in_memory(operand.layout().broadcast(shape));
+    if (std::ranges::is_sorted(order) || order != shared.value_or(order)) return std::nullopt;
+    shared = order;
+  }
+  return shared;
+}
+
 int pending_length(const Array& array) {
   const std::shared_ptr<const Expression> expression = expression_of(array);
   return expression ? expression->pass().length() : 0;
+}
+
+Array combine_row_major(Step step, std::span<const Array> operands, const Dims& shape) {
+  Device& device = operands.front().device();
+  while (true) {
+    Pass pass(shape, device);
+    for (std::size_t at = 0; at < operands.size(); ++at) {
+      step.operands[at] = add_operand(pass, operands[at]);
+    }
+    pass.add(step);
+    if (pass.is_within_bounds()) {
+      Array result = pending(std::move(pass), step.result());
+      // No pending array ever reads external memory, which may have changed by the time it runs.
+      if (!is_fusing() || std::ranges::any_of(operands, &Array::is_external)) result.evaluate();
+      return result;
+    }
+    std::ranges::max_element(operands, {}, pending_length)->evaluate();
+  }
 }
 
 // Takes the first array, and those after it that fit into its pass, out of the list.
@@ -136,20 +190,18 @@ Array combine(Step step, std::span<const Array> operands, const Dims& shape) {
   Device& device = operands.front().device();
   device.check_supports(step.dtype);
   if (checked_size(shape) == 0) return {shape, step.result(), device};
-  while (true) {
-    Pass pass(shape, device);
-    for (std::size_t at = 0; at < operands.size(); ++at) {
-      step.operands[at] = add_operand(pass, operands[at]);
-    }
-    pass.add(step);
-    if (pass.is_within_bounds()) {
-      Array result = pending(std::move(pass), step.result());
-      // No pending array ever reads external memory, which may have changed by the time it runs.
-      if (!is_fusing() || std::ranges::any_of(operands, &Array::is_external)) result.evaluate();
-      return result;
-    }
-    std::ranges::max_element(operands, {}, pending_length)->evaluate();
+  const std::optional<Dims> order = shared_order(operands, shape);
+  if (!order) return combine_row_major(step, operands, shape);
+
+  // Passes know only row-major order, so this one gets its axes as they lie in memory.
+  std::vector<Array> turned;
+  turned.reserve(operands.size());
+  for (const Array& operand : operands) {
+    turned.push_back(operand.with_layout(operand.layout().broadcast(shape).permuted(*order)));
   }
+  Dims back = *order;
+  for (int axis = 0; axis < back.rank(); ++axis) back[static_cast<int>((*order)[axis])] = axis;
+  return permute_dims(combine_row_major(step, turned, turned.front().shape()), back);
 }
 
 void evaluate(std::span<const Array> arrays) {
