@@ -73,6 +73,18 @@ std::vector<std::uint64_t> write_arguments(const Evaluation& work) {
   return words;
 }
 
+// Threads that load less than a whole word each would spend much of their time starting, so they
+// take several packs if there are enough to fill a device even then.
+std::int64_t choose_threads(const Evaluation& work, const Variant& variant) {
+  constexpr std::int64_t kPacksPerThread = 4, kManyPacks = 1 << 21;
+  std::int64_t loaded = 0;
+  for (std::size_t at = 0; at < work.inputs.size(); ++at) {
+    if (variant.inputs[at] != Access::one) loaded += variant.lanes * size_of(work.inputs[at].dtype);
+  }
+  const std::int64_t packs = divide_up(work.shape.product(), variant.lanes);
+  return loaded < 16 && packs >= kManyPacks ? divide_up(packs, kPacksPerThread) : packs;
+}
+
 }  // namespace
 
 std::string Variant::key() const {
@@ -91,7 +103,7 @@ ExpressionPlan plan_expression(const Evaluation& work, bool is_memory_an_address
   for (const View& input : work.inputs) {
     variant.inputs.push_back(choose_access(input, variant.lanes, is_memory_an_address));
   }
-  return {variant, write_arguments(work), divide_up(work.shape.product(), variant.lanes)};
+  return {variant, write_arguments(work), choose_threads(work, variant)};
 }
 
 }  // namespace tercet::impl

@@ -89,6 +89,10 @@ Converter shortcut_between(DType from, DType to) {
   return found;
 }
 
+HWY_INLINE void prefetch(const std::byte* from, std::int64_t bytes) {
+  for (std::int64_t at = 0; at < bytes; at += 64) __builtin_prefetch(from + at);
+}
+
 }  // namespace
 
 void Route::operator()(const void* from, void* to, int count) const {
@@ -121,13 +125,18 @@ Route route_between(DType from, DType to) {
 }
 
 void convert_elements(const View& source, const View& target) {
-  constexpr int kBlock = kLongestConversion;
+  // Short blocks spread the requests for later ones evenly among the work.
+  constexpr int kBlock = 256, kAhead = 1024;
   const Route route = route_between(source.dtype, target.dtype);
   const std::int64_t size = source.size();
   const std::int64_t from_size = size_of(source.dtype), to_size = size_of(target.dtype);
   parallel_for(divide_up(size, kBlock), kBlock * (from_size + to_size), [&](auto begin, auto end) {
     for (std::int64_t first = begin * kBlock; first < end * kBlock; first += kBlock) {
       const auto count = static_cast<int>(std::min<std::int64_t>(kBlock, size - first));
+      if (first + kAhead + kBlock <= size) {
+        prefetch(source.data<std::byte>() + (first + kAhead) * from_size, kBlock * from_size);
+        prefetch(target.data<std::byte>() + (first + kAhead) * to_size, kBlock * to_size);
+      }
       route(source.data<std::byte>() + first * from_size,
             target.data<std::byte>() + first * to_size, count);
     }

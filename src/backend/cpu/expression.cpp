@@ -1,6 +1,7 @@
 // An interpreter. It takes a block of elements through all the instructions, each a vector loop,
 // so that values in between stay in the first-level cache. Dense inputs are read, and outputs
-// written, where they lie.
+// written, where they lie. Between the instructions it asks for their next blocks, a few cache
+// lines at a time, so that memory is busy while it computes.
 #define HWY_TARGET_INCLUDE "backend/cpu/expression.cpp"
 #include <hwy/foreach_target.h>
 
@@ -12,17 +13,20 @@
 #include <vector>
 
 #include "backend/cpu/convert-inl.hpp"
+#include "backend/cpu/feed-inl.hpp"
 #include "backend/cpu/instruction-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
-#include "backend/cpu/strided-inl.hpp"
 #include "backend/expression.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr int kBlock = 512;
+constexpr int kBlock = 256;
 static_assert(kBlock <= kLongestConversion && kBlock % kRunStep == 0);
+
+// The elements from a block to the one that is asked for meanwhile.
+constexpr int kAhead = 2 * kBlock;
 
 struct alignas(64) CacheLine {
   std::array<std::byte, 64> bytes;
@@ -36,59 +40,24 @@ void fill_run(DType dtype, const void* value, void* to, std::int64_t count) {
   });
 }
 
-// The elements from a position on, in row-major order.
-template <class Word>
-void gather_block(const View& view, std::int64_t position, Word* to, std::int64_t count) {
-  const std::int64_t width = view.shape[-1], step = view.strides[-1];
-  const bool has_rows = view.shape.rank() > 1;
-  const std::int64_t height = has_rows ? view.shape[-2] : 1,
-                     pitch = has_rows ? view.strides[-2] : 0;
-  while (count > 0) {
-    const Word* from = view.data<Word>();
-    std::array<std::int64_t, kMaxRank> place{};  // From the last axis back.
-    for (std::int64_t rest = position, axis = 0; rest != 0; ++axis) {
-      place[axis] = rest % view.shape[-1 - axis];
-      rest /= view.shape[-1 - axis];
-      from += place[axis] * view.strides[-1 - axis];
-    }
-    const std::int64_t columns = std::min(count, width - place[0]);
-    const std::int64_t rows = columns < width ? 1 : std::min(count / width, height - place[1]);
-    if (columns >= 8) {
-      for (std::int64_t row = 0; row < rows; ++row) {
-        gather_run(from + row * pitch, step, to + row * columns, columns);
-      }
-    } else {
-      for (std::int64_t column = 0; column < columns; ++column) {
-        for (std::int64_t row = 0; row < rows; ++row) {
-          to[row * columns + column] = from[row * pitch + column * step];
-        }
-      }
-    }
-    position += rows * columns;
-    to += rows * columns;
-    count -= rows * columns;
-  }
-}
-
-bool is_dense(const View& view) {
-  std::int64_t expected = 1;
-  for (int axis = -1; axis >= -view.shape.rank(); --axis) {
-    if (view.strides[axis] != expected) return false;
-    expected *= view.shape[axis];
-  }
-  return true;
-}
-
 // An instruction, with what can be looked up before the first block.
 struct Task {
   const Instruction* instruction = nullptr;
   std::array<int, 3> operands{};      // The first stands in for those that it lacks.
   const void* fixed_value = nullptr;  // If it is the same in every block.
-  const View* dense_input = nullptr;
-  const View* output = nullptr;  // The first of which it is the result.
+  const View* output = nullptr;       // The first of which it is the result.
   Loop loop = nullptr;
   Route route;
   int slot = 0;
+
+  bool is_fed() const { return instruction->opcode == Opcode::input && fixed_value == nullptr; }
+  bool keeps_its_slot() const { return fixed_value != nullptr || is_fed(); }
+};
+
+// A cache line of a dense array's first block. Each block has its like.
+struct Line {
+  const std::byte* address;
+  std::int64_t width;  // Of an element.
 };
 
 class Schedule {
@@ -103,10 +72,15 @@ class Schedule {
       tasks_[work.code.results[output]].output = &work.outputs[output];
     }
     assign_slots();
+    for (const View& view : work.inputs) {
+      if (feeds_.emplace_back(view, kBlock).is_dense()) note_stream(view);
+    }
+    for (const View& view : work.outputs) note_stream(view);
   }
 
   void run(std::int64_t begin, std::int64_t end) const {
-    const std::int64_t longest = round_up(std::min<std::int64_t>(end - begin, kBlock), kRunStep);
+    const std::int64_t size = work_.shape.product();
+    const std::int64_t longest = round_up(std::min<std::int64_t>(size, kBlock), kRunStep);
     const std::int64_t slot_lines = divide_up(longest * widest_, sizeof(CacheLine));
     // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would clear the memory.
     const auto slots = std::make_unique_for_overwrite<CacheLine[]>(slot_count_ * slot_lines);
@@ -117,12 +91,25 @@ class Schedule {
       fill_run(task.instruction->dtype, task.fixed_value, &slots[task.slot * slot_lines], longest);
       values[at] = &slots[task.slot * slot_lines];
     }
+    std::vector<Feed> feeds = feeds_;
+    const auto loops = std::ranges::count(tasks_, false, &Task::keeps_its_slot);
+    const std::int64_t share = divide_up(std::ssize(lines_), std::max<std::int64_t>(loops, 1));
     for (std::int64_t first = begin; first < end; first += kBlock) {
       const auto count = static_cast<int>(std::min<std::int64_t>(kBlock, end - first));
+      const auto padded = static_cast<int>(round_up(count, kRunStep));
+      auto line = first + kAhead + kBlock <= end ? lines_.begin() : lines_.end();
       for (std::size_t at = 0; at < tasks_.size(); ++at) {
         const Task& task = tasks_[at];
-        if (task.fixed_value != nullptr) continue;
-        values[at] = perform(task, values, first, count, &slots[task.slot * slot_lines]);
+        void* slot = &slots[task.slot * slot_lines];
+        if (task.is_fed()) {
+          values[at] = feeds[task.instruction->immediate].read(first, count, padded, slot);
+        } else if (task.fixed_value == nullptr) {
+          for (const auto last = line + std::min(share, lines_.end() - line); line != last;
+               ++line) {
+            __builtin_prefetch(line->address + (first + kAhead) * line->width);
+          }
+          values[at] = perform(task, values, first, count, slot);
+        }
       }
       store_rest(values, first, count);
     }
@@ -136,6 +123,14 @@ class Schedule {
     return view.data<std::byte>() + position * size_of(view.dtype);
   }
 
+  void note_stream(const View& view) {
+    if (view.size() <= 4 * kBlock) return;
+    const std::int64_t width = size_of(view.dtype);
+    for (std::int64_t byte = 0; byte < kBlock * width; byte += sizeof(CacheLine)) {
+      lines_.push_back({view.data<std::byte>() + byte, width});
+    }
+  }
+
   Task task_for(const Instruction& instruction) const {
     Task task;
     task.instruction = &instruction;
@@ -145,7 +140,6 @@ class Schedule {
       case Opcode::constant: task.fixed_value = &work_.constants[instruction.immediate]; break;
       case Opcode::input: {
         const View& view = work_.inputs[instruction.immediate];
-        if (is_dense(view)) task.dense_input = &view;
         if (std::ranges::count(view.strides, 0) == view.strides.rank()) {
           task.fixed_value = view.data<void>();
         }
@@ -176,13 +170,14 @@ class Schedule {
     std::vector<int> free_slots;
     for (int at = 0; at < std::ssize(tasks_); ++at) {
       Task& task = tasks_[at];
-      if (free_slots.empty() || task.fixed_value != nullptr) free_slots.push_back(slot_count_++);
+      if (free_slots.empty() || task.keeps_its_slot()) free_slots.push_back(slot_count_++);
       task.slot = free_slots.back();
       free_slots.pop_back();
+      if (task.is_fed()) ++slot_count_;
       for (const int operand : task.instruction->operands) {
         if (operand == kNoOperand || last_use[operand] != at) continue;
         const Task& used = tasks_[operand];
-        if (used.fixed_value == nullptr && used.output == nullptr) free_slots.push_back(used.slot);
+        if (!used.keeps_its_slot() && used.output == nullptr) free_slots.push_back(used.slot);
         last_use[operand] = kNoOperand;
       }
     }
@@ -192,22 +187,14 @@ class Schedule {
   const void* perform(const Task& task, const std::vector<const void*>& values, std::int64_t first,
                       int count, void* slot) const {
     const auto padded = static_cast<int>(round_up(count, kRunStep));
-    if (task.dense_input != nullptr && padded == count) return element(*task.dense_input, first);
     void* to = task.output != nullptr && padded == count ? element(*task.output, first) : slot;
     const auto [a, b, c] = task.operands;
     if (task.loop != nullptr) {
       task.loop(values[a], values[b], values[c], to, padded);
     } else if (task.instruction->opcode == Opcode::convert) {
       task.route(values[a], to, padded);
-    } else if (task.instruction->opcode == Opcode::position) {
-      std::iota(static_cast<std::int64_t*>(to), static_cast<std::int64_t*>(to) + padded, first);
     } else {
-      const View& view = work_.inputs[task.instruction->immediate];
-      visit_word(view.dtype, [&]<class Word>() {
-        auto* words = static_cast<Word*>(to);
-        gather_block(view, first, words, count);
-        std::fill(words + count, words + padded, words[0]);
-      });
+      std::iota(static_cast<std::int64_t*>(to), static_cast<std::int64_t*>(to) + padded, first);
     }
     return to;
   }
@@ -224,6 +211,8 @@ class Schedule {
 
   const Evaluation& work_;
   std::vector<Task> tasks_;
+  std::vector<Feed> feeds_;
+  std::vector<Line> lines_;
   std::int64_t widest_ = 1;
   int slot_count_ = 0;
 };

@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(kThreads)
     for (int i = 0; i < kWordsPerThread; ++i) {
       Bits bits{};
       memcpy(&bits, &words[i], sizeof(From));
-      bits = encode(decode(bits, sizeof(From), from_encoding), sizeof(To), to_encoding);
+      bits = convert_bits(bits, sizeof(From), from_encoding, sizeof(To), to_encoding);
       if (first + i * kThreads < count) target[first + i * kThreads] = same_bits<To>(bits);
     }
   }

@@ -24,7 +24,7 @@ KERNEL convert_words(IN(From, source), OUT(To, target), long count, int from_enc
       Element element = {{0, 0}};
       element.from = words[i];
       element.bits =
-          encode(decode(element.bits, sizeof(From), from_encoding), sizeof(To), to_encoding);
+          convert_bits(element.bits, sizeof(From), from_encoding, sizeof(To), to_encoding);
       if (first + i * GROUP < count) target[first + i * GROUP] = element.to;
     }
   }

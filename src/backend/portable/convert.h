@@ -119,4 +119,14 @@ TERCET_FUNCTION Bits encode(Number number, int size, int encoding) {
   return bits;
 }
 
+// A float needs no detour on its way to 16 bits, which is the commonest cast that rounds.
+TERCET_FUNCTION Bits convert_bits(Bits bits, int from_size, int from, int to_size, int to) {
+  if (from_size == 4 && from == kAsFloat && to_size == 2 && to >= kAsFloat) {
+    const float value = bits_float((uint32_t)bits.low);
+    bits.low = to == kAsBFloat ? float_to_bfloat16(value) : float_to_float16(value);
+    return bits;
+  }
+  return encode(decode(bits, from_size, from), to_size, to);
+}
+
 TERCET_NAMESPACE_END
