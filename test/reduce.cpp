@@ -353,6 +353,22 @@ TEST_P(Reduce, TakesViews) {
                        [](const Arrays& x) { return Arrays{sum(x[0]), argmax(x[0])}; });
 }
 
+// Planes to either side of a vector, a band and a chunk, and channels of a vector and a strip.
+TEST_P(Reduce, MeansOfPlanesHaveTheSameBitsInEveryLayout) {
+  const auto means = [](const Arrays& x) { return Arrays{mean(x[0], {.axis = {-2, -1}})}; };
+  for (const Shape& shape : {Shape{2, 3, 70, 131}, Shape{2, 37, 7, 7}, Shape{1, 70, 2, 3},
+                             Shape{1, 2051, 3, 11}, Shape{1, 20, 17, 33}, Shape{3, 5, 1, 1}}) {
+    for (const DType dtype : supported(std::array{float16, float32, float64})) {
+      SCOPED_TRACE(to_string(shape) + ' ' + std::string(dtype_name(dtype)));
+      const Tensor exact = random.choices(shape, dtype, {-3, -1, 1, 2, 5});
+      // The sums are exact, and a division may be off by 2.5 units on OpenCL.
+      EXPECT_TRUE(close(means({upload(exact)})[0], dtype, reference::mean(exact, {2, 3}, float64),
+                        5 * 0x1p-21));
+      expect_same_on_views(device(), {random.uniform(shape, dtype)}, {0}, means);
+    }
+  }
+}
+
 TEST_P(Reduce, IsRepeatableAtAnyAlignment) {
   const Tensor data = random.uniform({600, 500}, float32);
   const auto reductions = [](const Array& x) { return Arrays{sum(x), sum(x, {0}), var(x, {1})}; };

@@ -17,6 +17,9 @@ struct Fold {
   bool is_scaled = false;  // A product whose pairs are a mantissa and an exponent.
   bool is_minimum = false;
 
+  // For a sum of real elements: how a run is grouped must not depend on the inner extent.
+  bool ignores_layout = false;
+
   int finish = kFinishAsIs;
   std::int64_t count = 0;  // Of the terms in a result.
   double divisor = 1;

@@ -1,5 +1,6 @@
 #include "ops/reduce.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -39,6 +40,13 @@ class Reduction {
     return full(shape_, value, dtype, x_.device());
   }
 
+  // Whether it takes the planes of [..., C, H, W].
+  bool takes_planes() const {
+    const int rank = x_.rank();
+    return rank >= 3 && axes_[rank - 1] && axes_[rank - 2] &&
+           std::count(axes_.begin(), axes_.begin() + rank, true) == 2;
+  }
+
   // For an x that is not empty. body(dense, axes) returns what fold_axes does.
   template <class Body>
   Array run(const Body& body) const {
@@ -66,8 +74,9 @@ Array accumulate(const Array& x, const ReducedAxes& over, std::optional<DType> w
   });
 }
 
-Array fold_means(const Array& x, const AxisSet& axes, DType dtype) {
+Array fold_means(const Array& x, const AxisSet& axes, DType dtype, bool ignores_layout) {
   const Fold fold{.state = state_for(dtype),
+                  .ignores_layout = ignores_layout,
                   .finish = kFinishMean,
                   .divisor = static_cast<double>(reduced_count(x.shape(), axes))};
   return fold_axes(x, axes, fold, dtype);
@@ -190,8 +199,15 @@ Array mean(const Array& x, const ReducedAxes& over) {
     return reduction.filled(is(dtype, kComplex) ? Scalar(Complex<double>{kNaN, kNaN}) : kNaN,
                             dtype);
   }
-  return reduction.run(
-      [&](const Array& dense, const AxisSet& axes) { return fold_means(dense, axes, dtype); });
+  // Pooling relies on the mean of a plane having the same bits in every layout. That takes a plane
+  // that is one run, of any stride.
+  const bool is_pooling = is(x.dtype(), kReal) && reduction.takes_planes();
+  const bool is_copied =
+      is_pooling && !x.layout().reshaped(x.shape().replace_last(2, {reduction.count()}));
+  return Reduction(is_copied ? contiguous(x) : x, over)
+      .run([&](const Array& dense, const AxisSet& axes) {
+        return fold_means(dense, axes, dtype, is_pooling);
+      });
 }
 
 Array variance(const Array& x, const ReducedAxes& over, double correction) {

@@ -81,35 +81,46 @@ constexpr int fold_lanes(std::int64_t element_size) {
 }
 
 // The shapes that a reduction's teams can have. Their rows come in multiples that fill whole packs.
+// The rows alone fix the order of a sum, so it can be made the same for every inner extent.
 struct TeamLimits {
-  TeamLimits(const View& x, int group)
-      : lanes(fold_lanes(size_of(x.dtype))),
-        columns(x.shape[2] <= group ? x.shape[2] : kStripThreads * lanes),
-        row_multiple(lanes / std::gcd(columns, lanes)),
-        most_rows(group * lanes / columns / row_multiple * row_multiple) {}
+  TeamLimits(const View& x, const Fold& fold, int group) : lanes(fold_lanes(size_of(x.dtype))) {
+    if (fold.ignores_layout) {
+      columns = std::min<std::int64_t>(x.shape[2], 2 * lanes);
+      row_multiple = lanes;
+      most_rows = group / 2;
+    } else {
+      columns = x.shape[2] <= group ? x.shape[2] : kStripThreads * lanes;
+      row_multiple = lanes / std::gcd(columns, lanes);
+      most_rows = group * lanes / columns / row_multiple * row_multiple;
+    }
+  }
 
   int lanes;
-  std::int64_t columns, row_multiple, most_rows;
+  std::int64_t columns = 0, row_multiple = 0, most_rows = 0;
 };
 
-inline std::int64_t reduction_chunk(const View& x, int group) {
-  constexpr int kMostSteps = 32;
-  return kMostSteps * TeamLimits(x, group).most_rows;
+inline constexpr std::int64_t kMostFoldSteps = 32;
+
+inline std::int64_t reduction_chunk(const View& x, const Fold& fold, int group) {
+  return kMostFoldSteps * TeamLimits(x, fold, group).most_rows;
 }
 
-// Short tiles get small teams, so that each thread still has several loads to wait for.
-inline FoldPlan plan_reduction(const View& x, std::int64_t chunk, int group) {
-  constexpr int kWantedSteps = 2 * kFoldLoads;
-  const TeamLimits limits(x, group);
+// Short tiles get small teams, so that each thread still has several loads to wait for. Teams
+// shrink further, which leaves less to halve, while there are groups enough to fill a device.
+inline FoldPlan plan_reduction(const View& x, const Fold& fold, std::int64_t chunk, int group) {
+  constexpr std::int64_t kFewestSteps = 2 * kFoldLoads, kEnoughGroups = 1024;
+  const TeamLimits limits(x, fold, group);
+  const std::int64_t steps =
+      std::clamp(x.size() / (kEnoughGroups * group * limits.lanes), kFewestSteps, kMostFoldSteps);
   const std::int64_t rows =
-      round_up(divide_up(std::min(chunk, x.shape[1]), kWantedSteps), limits.row_multiple);
+      round_up(divide_up(std::min(chunk, x.shape[1]), steps), limits.row_multiple);
   return with_teams(plan_fold(x.shape, chunk, limits.columns), std::min(rows, limits.most_rows),
                     limits.lanes, group);
 }
 
-inline bool has_short_runs(const FoldPlan& plan) {
+inline bool has_short_runs(const FoldPlan& plan, const Fold& fold) {
   return plan.length <= std::min<std::int64_t>(kShortRun, plan.chunk) &&
-         plan.inner <= kStripThreads;
+         plan.inner <= kStripThreads && !fold.ignores_layout;
 }
 
 // The rows that a thread of a scan takes. Local memory has to hold their states.

@@ -8,6 +8,7 @@
 
 #include "backend/cpu/fold-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/cpu/sum_runs-inl.hpp"
 #include "backend/reduce.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -97,14 +98,24 @@ class TileFolder {
   Segments<Lane> segments_;
 };
 
+// Runs that are shorter than a vector are better off sharing one.
+bool suits_run_sums(const View& x, const Fold& fold) {
+  if (fold.term != kTermValue || !is(x.dtype, kReal) || fold.state != real_for(x.dtype))
+    return false;
+  return fold.ignores_layout || (x.shape[2] == 1 && x.shape[1] * size_of(fold.state) >= 64);
+}
+
 struct Reduce final : ReduceKernels {
   std::int64_t chunk_for(Launch& /*launch*/, const View& x, const Fold& fold) const override {
-    return FoldBands(x, fold.state).chunk(8);
+    return suits_run_sums(x, fold) ? 4096 : FoldBands(x, fold.state).chunk(8);
   }
 
   void fold_chunks(Launch& /*launch*/, const View& x, const std::optional<View>& centers,
                    const View& results, const Fold& fold, std::int64_t chunk) const override {
     const FoldStages stages(x, centers, results, fold, chunk);
+    if (suits_run_sums(x, fold)) {
+      return visit_dtype<kReal>(x.dtype, [&]<class T>() { RunSums<T>(stages, x).compute(); });
+    }
     const auto fold_tiles = [&]<class Op>() {
       const TileFolder<Op> folder(stages, lanes_in(fold.state));
       parallel_for(stages.task_count(), stages.task_cost(), [&](auto begin, auto end) {

@@ -99,18 +99,18 @@ struct Keys : Maxima<Word, KeyFor<Word>> {
   }
 };
 
-template <class Word>
-struct Ranks : Maxima<Word, std::uint64_t> {
+template <class Word, bool matches>
+struct Positions : Maxima<Word, std::uint64_t> {
   using State = std::uint64_t;
   using Key = KeyFor<Word>;
 
-  __device__ static State center_at(const FoldRule& rule, const void* centers, std::int64_t at) {
-    return rule.term == kTermMatch ? static_cast<const Word*>(centers)[at] : 0;
+  __device__ static State center_at(const FoldRule&, const void* centers, std::int64_t at) {
+    return matches ? static_cast<const Word*>(centers)[at] : 0;
   }
   __device__ static State term(const FoldRule& rule, Word word, State center,
                                std::int64_t position) {
-    return rule.term == kTermMatch ? match_term<Key>(rule, word, static_cast<Key>(center), position)
-                                   : rank_term<Key>(rule, word, sizeof word, position);
+    return matches ? match_term<Key>(rule, word, static_cast<Key>(center), position)
+                   : rank_term<Key>(rule, word, sizeof word, position);
   }
   __device__ static void store(const FoldRule& rule, void* results, std::int64_t at, State state) {
     static_cast<State*>(results)[at] =
@@ -153,7 +153,11 @@ void visit_folding(const Fold& fold, DType element, const Body& body) {
   const bool has_real_moments = is_centered && !is(element, kComplex);
   if (!fold.is_maximum() && !has_real_moments) return visit_arithmetic(fold, element, body);
   visit_bits(element, [&]<class Word>() {
-    if (fold.has_positions()) return body.template operator()<Ranks<Word>>();
+    // Eight bytes leave no room for a rank, and no run of narrow elements is too long for one.
+    if (fold.term == kTermRank)
+      return body.template operator()<Positions<Word, sizeof(Word) == 8>>();
+    if (fold.term == kTermMatch)
+      return body.template operator()<Positions<Word, sizeof(Word) >= 4>>();
     if (fold.is_maximum()) return body.template operator()<Keys<Word>>();
     // Only four bytes may stand for either precision.
     using Narrowest = std::conditional_t<sizeof(Word) <= 4, float, double>;

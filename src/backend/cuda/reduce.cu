@@ -5,7 +5,7 @@
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/fold.cuh"
 #include "backend/cuda/kernels.cuh"
-#include "backend/cuda/runtime.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/reduce.hpp"
 
 namespace tercet::impl::cuda {
@@ -73,6 +73,7 @@ __global__ void __launch_bounds__(kThreads, 4)
   constexpr int kLanes = kLanesOf<F>;
   __shared__ State folded[kThreads * kLanes];
   const int team_size = plan.team_size.divisor, columns = plan.columns.divisor;
+  wait_for_earlier_kernels();
   for (std::int64_t block = blockIdx.x; block < blocks; block += gridDim.x) {
     const FoldPlace place = fold_place(plan, block, threadIdx.x);
     const bool has_tile = place.tile.rows > 0;
@@ -102,6 +103,7 @@ __global__ void __launch_bounds__(kThreads)
                     void* __restrict__ results, FoldRule rule, FoldPlan plan, std::int64_t runs) {
   using Word = typename F::Word;
   const int length = plan.length, inner = plan.inner;
+  wait_for_earlier_kernels();
 #pragma unroll 1
   for (std::int64_t run = thread_number(); run < runs; run += thread_total()) {
     const Division place = divide(run, plan.columns);
@@ -121,21 +123,21 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 struct Reduce final : ReduceKernels {
-  std::int64_t chunk_for(Launch& /*launch*/, const View& x, const Fold& /*fold*/) const override {
-    return reduction_chunk(x, kThreads);
+  std::int64_t chunk_for(Launch& /*launch*/, const View& x, const Fold& fold) const override {
+    return reduction_chunk(x, fold, kThreads);
   }
 
   void fold_chunks(Launch& launch, const View& x, const std::optional<View>& centers,
                    const View& results, const Fold& fold, std::int64_t chunk) const override {
     const FoldRule rule = fold_rule(fold, x.dtype, results.dtype);
-    const FoldPlan plan = plan_reduction(x, chunk, kThreads);
+    const FoldPlan plan = plan_reduction(x, fold, chunk, kThreads);
     const void* center_data = centers ? centers->data<void>() : nullptr;
-    const bool is_short = has_short_runs(plan);
+    const bool is_short = has_short_runs(plan, fold);
     const std::int64_t count = is_short ? results.size() : fold_group_count(plan);
     visit_folding(fold, x.dtype, [&]<class F>() {
-      run(launch, is_short ? grid_for(count) : Grid{count},
-          is_short ? fold_short_runs<F> : fold_tiles<F>, x.data<typename F::Word>(), center_data,
-          results.data<void>(), rule, plan, count);
+      run_overlapped(launch, is_short ? grid_for(count) : Grid{count},
+                     is_short ? fold_short_runs<F> : fold_tiles<F>, x.data<typename F::Word>(),
+                     center_data, results.data<void>(), rule, plan, count);
     });
   }
 };

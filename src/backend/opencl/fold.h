@@ -61,18 +61,21 @@ TERCET_FUNCTION void store(FoldRule rule, global void* results, long at, State s
   store_bits(rule, results, at, finish_key(rule, state));
 }
 
-#elif defined(FOLD_RANKS)
+#elif defined(FOLD_RANKS) || defined(FOLD_MATCHES)
 typedef ulong State;
 TERCET_FUNCTION State term(FoldRule rule, Word word, State center, long position) {
-  return rule.term == kTermMatch ? match_term(rule, word, center, position)
-                                 : rank_term(rule, word, sizeof word, position);
+#ifdef FOLD_MATCHES
+  return match_term(rule, word, center, position);
+#else
+  return rank_term(rule, word, sizeof word, position);
+#endif
 }
 TERCET_FUNCTION void store(FoldRule rule, global void* results, long at, State state) {
   ((global State*)results)[at] = rule.finish == kFinishPosition ? position_in(rule, state) : state;
 }
 #endif
 
-#if defined(FOLD_KEYS) || defined(FOLD_RANKS)
+#if defined(FOLD_KEYS) || defined(FOLD_RANKS) || defined(FOLD_MATCHES)
 TERCET_FUNCTION State identity(FoldRule rule) { return 0; }
 TERCET_FUNCTION State combine(FoldRule rule, State a, State b) { return max(a, b); }
 #endif
@@ -84,8 +87,8 @@ TERCET_FUNCTION State center_at(FoldRule rule, global const void* centers, long 
   if (has_centered_terms(rule)) center = ((global const State*)centers)[at];
 #elif defined(FOLD_PAIRS)
   if (has_centered_terms(rule)) center.first = ((global const Real*)centers)[at];
-#elif defined(FOLD_RANKS)
-  if (rule.term == kTermMatch) center = ((global const Word*)centers)[at];
+#elif defined(FOLD_MATCHES)
+  center = ((global const Word*)centers)[at];
 #endif
   return center;
 }

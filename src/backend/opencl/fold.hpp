@@ -8,6 +8,7 @@
 namespace tercet::impl::opencl {
 
 inline const char* name_of_state(const Fold& fold) {
+  if (fold.term == kTermMatch) return "FOLD_MATCHES";
   if (fold.is_maximum()) return fold.has_positions() ? "FOLD_RANKS" : "FOLD_KEYS";
   if (is(fold.state, kFloating)) return is(fold.state, kReal) ? "FOLD_REALS" : "FOLD_PAIRS";
   return "FOLD_INTEGERS";

@@ -19,17 +19,17 @@ Program reduce_program(const Fold& fold, DType element) {
 int largest_group(const Launch& launch) { return group_size(launch, {kReduceSource}); }
 
 struct Reduce final : ReduceKernels {
-  std::int64_t chunk_for(Launch& launch, const View& x, const Fold& /*fold*/) const override {
-    return reduction_chunk(x, largest_group(launch));
+  std::int64_t chunk_for(Launch& launch, const View& x, const Fold& fold) const override {
+    return reduction_chunk(x, fold, largest_group(launch));
   }
 
   void fold_chunks(Launch& launch, const View& x, const std::optional<View>& centers,
                    const View& results, const Fold& fold, std::int64_t chunk) const override {
     const Program program = reduce_program(fold, x.dtype);
     const FoldRule rule = fold_rule(fold, x.dtype, results.dtype);
-    const FoldPlan plan = plan_reduction(x, chunk, largest_group(launch));
+    const FoldPlan plan = plan_reduction(x, fold, chunk, largest_group(launch));
     const View center_view = centers.value_or(View{});
-    if (has_short_runs(plan)) {
+    if (has_short_runs(plan, fold)) {
       run(launch, program, "fold_short_runs", Items{results.size()}, x, center_view, results, rule,
           plan, results.size());
     } else {

@@ -242,14 +242,19 @@ TERCET_KEY_FUNCTION Key order_key(FoldRule rule, Key bits) {
   return is_not_a_number ? (Key)(rule.magnitude | rule.sign) : key;
 }
 
-// The same, but both zeros are equal.
+// Likewise, but both zeros are equal, as they are in two's complement.
 TERCET_KEY_FUNCTION Key tying_key(FoldRule rule, Key bits) {
-  return order_key(rule, (bits & (Key)rule.magnitude) != 0 ? bits : (Key)0);
+  const Key all = (Key)(rule.magnitude | rule.sign), magnitude = bits & (Key)rule.magnitude;
+  const Key real_sign = rule.negation != 0 ? (Key)rule.sign : 0;
+  const Key key = (((bits & real_sign) != 0 ? 0 - magnitude : bits) ^ (Key)rule.flip) & all;
+  return magnitude > (Key)rule.infinity ? all : key;
 }
 
+// The position takes the bits that an element of fewer than eight bytes leaves.
 TERCET_KEY_FUNCTION uint64_t rank_term(FoldRule rule, Key bits, int size, int64_t position) {
-  return ((uint64_t)tying_key(rule, bits) << (64 - 8 * size)) |
-         (~(uint64_t)position & rule.position_mask);
+  const int spare = 64 - 8 * size;
+  return (uint64_t)tying_key(rule, bits) << spare |
+         (~(uint64_t)position & (((uint64_t)1 << spare) - 1));
 }
 
 TERCET_KEY_FUNCTION uint64_t match_term(FoldRule rule, Key bits, Key center, int64_t position) {
