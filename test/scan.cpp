@@ -56,6 +56,12 @@ TEST_P(Scan, CountsMillionsOfElements) {
   EXPECT_EQ(right, kLength);
 }
 
+// More tiles than a GPU's group has items, so that their totals are grouped in turn.
+TEST_P(Scan, SumsLongRunsExactly) {
+  check(random.choices({2, 1'600'001}, float32, {-1, 1, 2}), 1, add, float32);
+  check(random.bits({750'001}, int64), 0, add, int64);
+}
+
 TEST_P(Scan, IntegersWidenAndWrap) {
   for (const DType dtype : {int8, int16, int32, int64, uint8, uint16, uint32, uint64}) {
     const DType wide = lowest(dtype) < 0 ? int64 : uint64;

@@ -20,6 +20,13 @@ struct ScanKernels : Interface {
   virtual void scan_chunks(Launch& launch, const View& x, const std::optional<View>& carries,
                            const View& results, const Fold& fold) const = 0;
 
+  // Running sums in a single pass, for runs with an inner extent of 1 whose elements, states and
+  // results have the same bits. False, with nothing done, on a device that has no such kernel.
+  virtual bool sum_in_one_pass(Launch& /*launch*/, const View& /*x*/,
+                               const View& /*results*/) const {
+    return false;
+  }
+
   // The mask is one run of bools, and `counts` has the number of true ones up to the end of each
   // chunk of its sum. Writes the int64 coordinate of each.
   virtual void list_true(Launch& launch, const View& mask, const View& counts, const FlatAxis& axis,

@@ -1,10 +1,11 @@
 // A team of threads takes a tile. Each thread scans a few rows of one column in its registers, and
 // the team then scans the threads' totals in shared memory. Results pass through shared memory too,
 // so that neighbouring threads write neighbouring elements whatever the shape.
+#include "backend/common/scan.hpp"
 #include "backend/cuda/fold.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
-#include "backend/scan.hpp"
+#include "backend/portable/scan_group.h"
 
 namespace tercet::impl::cuda {
 namespace {
@@ -100,6 +101,24 @@ __global__ void __launch_bounds__(kThreads, 4)
   }
 }
 
+// A block takes a tile of a long run, as backend/portable/scan_group.h lays it out.
+template <class T>
+__global__ void __launch_bounds__(kThreads, 4)
+    sum_tiles(const T* __restrict__ x, T* __restrict__ results, std::uint64_t* board,
+              ChainPlan plan, std::int64_t tiles) {
+  __shared__ typename ScanGroup<T, kThreads>::Room room;
+  for (std::int64_t turn = blockIdx.x; turn < tiles; turn += gridDim.x) {
+    ScanGroup<T, kThreads>::scan_next_tile(x, results, board, plan, &room);
+  }
+}
+
+template <class T>
+void sum_chain(Launch& launch, const View& x, const View& results) {
+  const Chain chain(launch, x, results, kThreads);
+  run(launch, Grid{chain.tiles}, sum_tiles<T>, x.data<T>(), results.data<T>(),
+      chain.board.data<std::uint64_t>(), chain.plan, chain.tiles);
+}
+
 // A block takes a chunk, and packs the places of its true elements in shared memory.
 __global__ void __launch_bounds__(kThreads)
     list_true_chunks(const std::uint8_t* __restrict__ mask, const std::int64_t* __restrict__ counts,
@@ -146,6 +165,15 @@ struct Scan final : ScanKernels {
           carries ? carries->data<typename F::State>() : nullptr, results.data<void>(),
           fold_rule(fold, x.dtype, results.dtype), plan, lead, blocks);
     });
+  }
+
+  bool sum_in_one_pass(Launch& launch, const View& x, const View& results) const override {
+    switch (x.dtype) {
+      case DType::float32: sum_chain<float>(launch, x, results); break;
+      case DType::float64: sum_chain<double>(launch, x, results); break;
+      default: sum_chain<std::uint64_t>(launch, x, results);
+    }
+    return true;
   }
 
   void list_true(Launch& launch, const View& mask, const View& counts, const FlatAxis& axis,

@@ -1,10 +1,12 @@
 #include "backend/common/scan.hpp"
 #include "backend/opencl/fold.hpp"
 #include "backend/opencl/kernels.hpp"
+#include "backend/opencl/vendor.hpp"
 
 namespace tercet::impl::opencl {
 
 extern const char* const kScanSource;
+extern const char* const kScanChainSource;
 
 namespace {
 
@@ -32,6 +34,20 @@ struct Scan final : ScanKernels {
     run(launch, scan_program(fold, x.dtype), "scan_tiles", Groups{groups}, x,
         carries.value_or(View{}), results, fold_rule(fold, x.dtype, results.dtype), plan, lead,
         groups);
+  }
+
+  bool sum_in_one_pass(Launch& launch, const View& x, const View& results) const override {
+    // OpenCL does not promise that a group which has started goes on while another waits for it,
+    // nor that it sees another's stores.
+    cl_device_id device = queue_of(launch).context().device();
+    if (!is_processor(device) && !is_nvidia(device)) return false;
+    const char* real = x.dtype == DType::float32 ? "float" : "double";
+    const Program program{kScanChainSource, define("ADDEND", is(x.dtype, kReal) ? real : "ulong") +
+                                                tuning_for(device, 48)};
+    const Chain chain(launch, x, results, group_size(launch, program));
+    run(launch, program, "sum_tiles", Groups{chain.tiles}, x, results, chain.board, chain.plan,
+        chain.tiles);
+    return true;
   }
 
   void list_true(Launch& launch, const View& mask, const View& counts, const FlatAxis& axis,
