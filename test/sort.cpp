@@ -6,6 +6,7 @@
 
 #include "reference/sort.hpp"
 #include "support/device_test.hpp"
+#include "support/process.hpp"
 #include "support/threads.hpp"
 #include "support/views.hpp"
 
@@ -110,6 +111,15 @@ TEST_P(Sort, TakesLongRowsThatAreOrderedOrNearlyConstant) {
   expect_sorted(Tensor::counting(shape, int32), {.descending = true});
   expect_sorted(Tensor::filled(shape, float32, -0.0));
   expect_sorted(random.choices(shape, bool_, {0, 1}));
+}
+
+TEST_P(Sort, TakesAtMostThreeTimesItsInputAsScratch) {
+  for (const Shape& shape : {Shape{300'000}, Shape{60, 5000}}) {
+    expect_with_variable("TERCET_MEMORY_CACHE_MB", "0", [&] {
+      const Array x = upload(awkward(shape, float32)), order = argsort(x);
+      EXPECT_LE(memory_info(device()).peak - memory_info(device()).in_use, 3 * 4 * x.size());
+    });
+  }
 }
 
 TEST_P(Sort, TellsWideKeysApartByTheirLastBits) {

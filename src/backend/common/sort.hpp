@@ -41,18 +41,22 @@ struct MergePass {
   View target;  // Null in the last pass, which writes the values and indices.
 };
 
-// Calls sort_tiles(pass), and then merge_tiles(pass) until the rows are sorted.
+// For rows that are too short for a radix sort. Calls sort_tiles(pass), and then merge_tiles(pass)
+// until they are sorted.
 template <class SortTiles, class MergeTiles>
 void merge_sort(Launch& launch, const SortViews& views, Ordering ordering, int group_size,
                 const SortTiles& sort_tiles, const MergeTiles& merge_tiles) {
-  // Rows go a slab at a time, which bounds both the scratch memory and the kernels' indices.
-  constexpr std::int64_t kSlabEntries = 1 << 25;
+  // Rows go a slab at a time, which bounds both the kernels' indices and the scratch memory.
+  constexpr std::int64_t kLeastSlabEntries = 1 << 16, kMostSlabEntries = 1 << 25;
   const DType key = entry_key_for(views.x.dtype);
   const std::int64_t tile = group_size * kEntryBytesPerItem / (2 * size_of(key));
   const std::int64_t slot =
       std::min<std::int64_t>(std::bit_ceil<std::uint64_t>(views.length()), tile);
   const std::int64_t padded_length = round_up(views.length(), slot);
-  const std::int64_t slab = std::clamp<std::int64_t>(kSlabEntries / padded_length, 1, views.rows());
+  const std::int64_t affordable =
+      padded_length > tile ? 5 * views.x.bytes() / (8 * size_of(key)) : kMostSlabEntries;
+  const std::int64_t slab = std::min(
+      std::clamp(affordable, kLeastSlabEntries, kMostSlabEntries) / padded_length, views.rows());
 
   MergePass pass{};
   pass.plan.ordering = ordering;

@@ -49,7 +49,7 @@ int device_of_stream(cudaStream_t stream) {
 
 cudaStream_t stream_of(Queue& queue) { return static_cast<StreamQueue&>(queue).stream(); }
 
-// To the runtime, work that is not ready is an error, which CUB would find later.
+// To the runtime, work that is not ready is an error, which a later check would find.
 bool is_busy(cudaError_t status) {
   if (status != cudaSuccess) cudaGetLastError();
   return status == cudaErrorNotReady;
@@ -180,7 +180,7 @@ Drivers find_drivers() {
 
 void check(cudaError_t status) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // Or CUB would report it again.
+  cudaGetLastError();  // Or the runtime would report it again.
   std::string message = std::string("CUDA: ") + cudaGetErrorString(status);
   if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
     message += "; build Tercet with this GPU in CMAKE_CUDA_ARCHITECTURES";

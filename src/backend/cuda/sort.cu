@@ -1,7 +1,8 @@
-// Rows that are long or few go to a radix sort. For the others a block takes a tile of a merge
+// Long rows go to a radix sort. For the others a block takes a tile of a merge
 // sort, as backend/portable/sort_group.h lays it out. In a search, and in the later stages of a
 // selection, a thread takes one output.
 #include "backend/common/sort.hpp"
+#include "backend/common/sort_radix.hpp"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/cuda/sort.cuh"
@@ -85,11 +86,6 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-// A radix sort takes fewer passes, but its launches are paid for by each row.
-bool suits_radix_sort(const SortViews& views) {
-  return views.length() >= std::min<std::int64_t>(views.rows(), 64) << 15;
-}
-
 template <class Word>
 void merge_rows(Launch& launch, const SortViews& views, Ordering ordering) {
   const auto outputs = [](const MergePass& pass) {
@@ -113,7 +109,7 @@ void merge_rows(Launch& launch, const SortViews& views, Ordering ordering) {
 
 struct Sort final : SortKernels {
   void sort(Launch& launch, const SortViews& views, Ordering ordering) const override {
-    if (suits_radix_sort(views)) return radix_sort(launch, views, ordering);
+    if (suits_radix_sort(views)) return sort_long_rows(launch, views, ordering);
     visit_sorted_word(views.x.dtype,
                       [&]<class Word>() { merge_rows<Word>(launch, views, ordering); });
   }

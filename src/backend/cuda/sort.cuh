@@ -11,7 +11,7 @@ namespace tercet::impl::cuda {
 template <class Word>
 using KeyFor = std::conditional_t<sizeof(Word) == 8, std::uint64_t, std::uint32_t>;
 
-// As SortKernels::sort, with the whole device on one row at a time.
-void radix_sort(Launch& launch, const SortViews& views, Ordering ordering);
+// As SortKernels::sort, by a radix sort.
+void sort_long_rows(Launch& launch, const SortViews& views, Ordering ordering);
 
 }  // namespace tercet::impl::cuda

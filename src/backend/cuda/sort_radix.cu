@@ -1,79 +1,68 @@
-// A long row becomes keys and positions, which CUB's radix sort orders by the bits that the dtype
-// has. Two instantiations of it serve every dtype, both directions and either output.
-#include <cub/device/device_radix_sort.cuh>
-
-#include "backend/common/sort.hpp"
+// A block takes a tile of a radix sort, as backend/portable/sort_radix_group.h lays it out.
+#include "backend/common/sort_radix.hpp"
+#include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/cuda/sort.cuh"
+#include "backend/portable/sort_radix_group.h"
 
 namespace tercet::impl::cuda {
 namespace {
 
-constexpr int kElementsPerThread = 4;
+constexpr int per_thread(std::int64_t word_size) {
+  return radix_words_per_item(word_size, 48 << 10);
+}
+
+template <class Word>
+constexpr int kPerThread = per_thread(sizeof(Word));
+template <class Word, bool has_positions>
+using Group = RadixGroup<Word, KeyFor<Word>, kThreads, kPerThread<Word>, has_positions>;
 
 template <class Word>
 __global__ void __launch_bounds__(kThreads)
-    make_pairs(const Word* __restrict__ x, KeyFor<Word>* __restrict__ keys,
-               std::uint32_t* __restrict__ positions, Ordering ordering, std::int64_t length) {
-#pragma unroll kElementsPerThread
-  for (std::int64_t at = thread_number(); at < length; at += thread_total()) {
-    keys[at] = sort_key(x[at], ordering);
-    positions[at] = static_cast<std::uint32_t>(at);
+    count_tiles(const Word* __restrict__ words, int* __restrict__ counts, RadixPlan plan) {
+  __shared__ int tallies[kRadix];
+  for (std::int64_t tile = blockIdx.x; tile < plan.tile_count; tile += gridDim.x) {
+    Group<Word, false>::count_tile(words, counts, plan, tile, tallies);
   }
 }
 
-template <class Word>
-__global__ void __launch_bounds__(kThreads)
-    write_outputs(const Word* __restrict__ x, const KeyFor<Word>* __restrict__ keys,
-                  const std::uint32_t* __restrict__ positions, Word* __restrict__ values,
-                  std::int64_t* __restrict__ indices, Ordering ordering, std::int64_t kept) {
-  for (std::int64_t at = thread_number(); at < kept; at += thread_total()) {
-    const std::uint32_t position = positions[at];
-    if (values != nullptr) {
-      values[at] = recover_word(static_cast<Word>(keys[at]), x + position, ordering);
-    }
-    if (indices != nullptr) indices[at] = position;
+template <class G, int resident>
+__global__ void __launch_bounds__(kThreads, resident)
+    scatter_tiles(typename G::Lists source, typename G::Lists target, const int* __restrict__ sums,
+                  RadixPlan plan) {
+  __shared__ typename G::Room room;
+  for (std::int64_t tile = blockIdx.x; tile < plan.tile_count; tile += gridDim.x) {
+    G::scatter_tile(source, target, sums, plan, tile, &room);
   }
 }
 
-template <class T>
-cub::DoubleBuffer<T> double_buffer(Launch& launch, std::int64_t length) {
-  const View first = launch.scratch({length}, kDTypeOf<T>);
-  const View second = launch.scratch({length}, kDTypeOf<T>);
-  return {first.data<T>(), second.data<T>()};
-}
-
-template <class Word>
-void sort_rows(Launch& launch, const SortViews& views, Ordering ordering) {
-  const std::int64_t length = views.length(), kept = views.kept();
-  auto keys = double_buffer<KeyFor<Word>>(launch, length);
-  auto positions = double_buffer<std::uint32_t>(launch, length);
-  std::size_t bytes = 0;
-  const auto sort_pairs = [&](void* room) {
-    const StreamQueue& queue = queue_of(launch);
-    const DeviceScope scope(queue.device());
-    check(cub::DeviceRadixSort::SortPairs(room, bytes, keys, positions, static_cast<int>(length), 0,
-                                          static_cast<int>(8 * sizeof(Word)), queue.stream()));
+template <class Word, bool has_positions>
+void scatter(Launch& launch, const RadixPass& pass) {
+  using G = Group<Word, has_positions>;
+  const auto pointers = [](const RadixLists& lists) {
+    return typename G::Lists{lists.words.data<Word>(), lists.positions.data<std::uint32_t>(),
+                             lists.indices.data<std::int64_t>()};
   };
-  sort_pairs(nullptr);  // Only sets `bytes`.
-  const View room = launch.scratch({static_cast<std::int64_t>(bytes)}, DType::uint8);
-
-  for (std::int64_t row = 0; row < views.rows(); ++row) {
-    const View x = from_row(views.x, row);
-    const View values = from_row(views.values, row), indices = from_row(views.indices, row);
-    run(launch, grid_for(divide_up(length, kElementsPerThread)), make_pairs<Word>, x.data<Word>(),
-        keys.Current(), positions.Current(), ordering, length);
-    sort_pairs(room.data<void>());
-    run(launch, grid_for(divide_up(kept, kElementsPerThread)), write_outputs<Word>, x.data<Word>(),
-        keys.Current(), positions.Current(), values.data<Word>(), indices.data<std::int64_t>(),
-        ordering, kept);
-  }
+  run(launch, {pass.plan.tile_count}, scatter_tiles < G, has_positions ? 2 : 4 >,
+      pointers(pass.source), pointers(pass.target), pass.sums.data<int>(), pass.plan);
 }
 
 }  // namespace
 
-void radix_sort(Launch& launch, const SortViews& views, Ordering ordering) {
-  visit_sorted_word(views.x.dtype, [&]<class Word>() { sort_rows<Word>(launch, views, ordering); });
+void sort_long_rows(Launch& launch, const SortViews& views, Ordering ordering) {
+  const auto count_pass = [&](const RadixPass& pass) {
+    visit_sorted_word(views.x.dtype, [&]<class Word>() {
+      run(launch, {pass.plan.tile_count}, count_tiles<Word>, pass.source.words.data<Word>(),
+          pass.counts.data<int>(), pass.plan);
+    });
+  };
+  const auto scatter_pass = [&](const RadixPass& pass) {
+    visit_sorted_word(views.x.dtype, [&]<class Word>() {
+      views.indices ? scatter<Word, true>(launch, pass) : scatter<Word, false>(launch, pass);
+    });
+  };
+  radix_sort(launch, reduce_kernels(), scan_kernels(), views, ordering,
+             kThreads * per_thread(size_of(views.x.dtype)), count_pass, scatter_pass);
 }
 
 }  // namespace tercet::impl::cuda

@@ -1,4 +1,4 @@
-// How a GPU's merge sort lays rows out.
+// How a GPU's sorts lay rows out.
 #pragma once
 
 #include "backend/portable/sort.h"
@@ -17,6 +17,18 @@ TERCET_STRUCT(MergePlan) {
   int32_t length;
   int32_t kept;  // The length of the output's rows.
   int32_t slot;
+};
+
+// A pass of a radix sort orders by a digit of eight bits.
+enum { kRadix = 256 };
+
+TERCET_STRUCT(RadixPlan) {
+  Ordering ordering;
+  Divider tiles;  // In a row.
+  int64_t tile_count;
+  int32_t length;
+  int32_t kept;   // The length of the target's rows.
+  int64_t shift;  // Of the digit.
 };
 
 TERCET_NAMESPACE_END
