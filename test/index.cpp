@@ -248,6 +248,14 @@ TEST_P(Subscripting, AnIndexOutOfRangeIsAnErrorOrZeroIfUnchecked) {
       equal(take(x[Slice{0, 0}], integers({1}, {0}), {.checked = false}), Tensor({1}, int32)));
 }
 
+// A GPU starts a lookup this long before it knows the answer of the check.
+TEST_P(Subscripting, ALongLookupIsCheckedToo) {
+  const Tensor rows = random.bits({2, 1 << 20}, int32);
+  const Array x = upload(rows);
+  EXPECT_ERROR(index, "index 2 is out of range", take(x, integers({3}, {1, 2, 0}), {.axis = 0}));
+  EXPECT_TRUE(identical(take(x, integers({2}, {-2, 1}), {.axis = 0}), rows));
+}
+
 TEST_P(Subscripting, RefusesBadSubscriptsAndValues) {
   Array x = zeros({2, 3}, uint8, device());
   EXPECT_ERROR(index, "get_item: the subscripts index 3 axes, but a 2x3 array has 2", x[{0, 0, 0}]);

@@ -4,6 +4,9 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "backend/index.hpp"
@@ -39,12 +42,63 @@ Lookup lookup_of(const Array& table, int axis, std::array<View, 3> views) {
   return {views[0], views[1], views[2], table.layout().strides[axis], table.shape()[axis]};
 }
 
-Array prepared_indices(const Array& x, const Array& indices, int axis, bool is_checked) {
+// Idle streams, on which the answer of a check comes back while later work runs.
+class SideStreams {
+ public:
+  std::shared_ptr<Stream> take(Device& device) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::shared_ptr<Stream>>& idle = idle_[&device];
+    if (idle.empty()) return device.make_stream();
+    std::shared_ptr<Stream> stream = std::move(idle.back());
+    idle.pop_back();
+    return stream;
+  }
+
+  void give_back(const std::shared_ptr<Stream>& stream) {
+    const std::scoped_lock lock(mutex_);
+    idle_[&stream->device()].push_back(stream);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<const Device*, std::vector<std::shared_ptr<Stream>>> idle_;
+};
+
+// An int32 that is not 0 if one of the dense indices is below `low` or above `high`.
+Array flag_outside(const Array& run, std::int64_t low, std::int64_t high) {
+  Array flag = zeros({}, DType::int32, run.device());
+  Call call(run.device());
+  call.kernels().index.flag_outside(call, call.read(run), low, high, call.write(flag));
+  return flag;
+}
+
+// A lookup is harmless whatever its indices, so a long one starts before their check is known. The
+// host then waits for the check alone, and the device is never left without work.
+Array gather_checked(const Array& table, const Array& indices, int axis) {
+  constexpr std::int64_t kLongLookupBytes = 8 << 20;
+  Device& device = table.device();
+  const std::int64_t extent = table.shape()[axis];
+  const std::int64_t count = checked_size(picked_shape(table, indices, axis));
+  if (device.is_host() || count < kLongLookupBytes / size_of(table.dtype())) {
+    check_indices(indices, axis, extent);
+    return gather(table, indices, axis);
+  }
+  const Array flag = flag_outside(contiguous(indices), -extent, extent - 1);
+  const View answer = Call(device).read(flag);
+  const std::shared_ptr<Stream> side = instance<SideStreams>().take(device);
+  side->wait_for(*current_stream(device));
+  Array picked = gather(table, indices, axis);
+  std::int32_t is_raised = 0;
+  side->queue().download(answer, &is_raised);
+  instance<SideStreams>().give_back(side);
+  if (is_raised != 0) check_indices(indices, axis, extent);
+  return picked;
+}
+
+Array prepared_indices(const Array& x, const Array& indices) {
   check_kinds("indices", indices.dtype(), kInteger);
   check_same_device("x", x, "indices", indices);
-  Array wide = as_indices(indices);
-  if (is_checked) check_indices(wide, axis, x.shape()[axis]);
-  return wide;
+  return as_indices(indices);
 }
 
 }  // namespace
@@ -59,11 +113,8 @@ std::optional<std::int64_t> find_outside(const Array& indices, std::int64_t low,
                                          std::int64_t high) {
   if (indices.is_empty()) return std::nullopt;
   const Array run = contiguous(indices);
-  const Array flag = zeros({}, DType::int32, run.device());
-  Call call(run.device());
-  call.kernels().index.flag_outside(call, call.read(run), low, high, call.write(flag));
   std::int32_t is_raised = 0;
-  to_host(flag, std::as_writable_bytes(std::span(&is_raised, 1)));
+  to_host(flag_outside(run, low, high), std::as_writable_bytes(std::span(&is_raised, 1)));
   if (is_raised == 0) return std::nullopt;
 
   std::vector<std::int64_t> values(run.size());
@@ -139,8 +190,8 @@ Array take(const Array& x, const Array& indices, std::optional<std::int64_t> axi
   for (int added = 0; added < indices.rank(); ++added) {
     shape = shape.with_inserted(at + added, indices.shape()[added]);
   }
-  const Array run = flatten(prepared_indices(table, indices, at, is_checked));
-  return reshape(gather(table, along(run, at, table.rank()), at), shape);
+  const Array run = along(flatten(prepared_indices(table, indices)), at, table.rank());
+  return reshape((is_checked ? gather_checked : gather)(table, run, at), shape);
 }
 
 Array take_along_axis(const Array& x, const Array& indices, std::int64_t axis, bool is_checked) {
@@ -149,7 +200,7 @@ Array take_along_axis(const Array& x, const Array& indices, std::int64_t axis, b
     fail(Fault::value, "indices must have {} dimensions, as x does, not {}", x.rank(),
          indices.rank());
   }
-  return gather(x, prepared_indices(x, indices, at, is_checked), at);
+  return (is_checked ? gather_checked : gather)(x, prepared_indices(x, indices), at);
 }
 
 }  // namespace tercet::impl

@@ -22,14 +22,19 @@ __global__ void __launch_bounds__(kThreads)
       places[i] = lookup_place(&plan, min(first + i * kThreads, plan.count - 1));
       rows[i] = from_start(indices[places[i].index], plan.extent);
     }
+    Word words[kWordsPerThread] = {};
+#pragma unroll
+    for (int i = 0; i < kWordsPerThread; ++i) {
+      if (!is_inside(rows[i], plan.extent)) continue;
+      words[i] = gathers ? table[places[i].table + rows[i] * plan.step] : picked[places[i].picked];
+    }
 #pragma unroll
     for (int i = 0; i < kWordsPerThread; ++i) {
       if (first + i * kThreads >= plan.count) break;
-      const bool is_found = is_inside(rows[i], plan.extent);
       if constexpr (gathers) {
-        picked[places[i].picked] = is_found ? table[places[i].table + rows[i] * plan.step] : Word{};
-      } else if (is_found) {
-        table[places[i].table + rows[i] * plan.step] = picked[places[i].picked];
+        picked[places[i].picked] = words[i];
+      } else if (is_inside(rows[i], plan.extent)) {
+        table[places[i].table + rows[i] * plan.step] = words[i];
       }
     }
   }

@@ -14,14 +14,20 @@ KERNEL look_up(OUT(Word, table), IN(long, indices), OUT(Word, picked), LookupPla
       places[i] = lookup_place(&plan, min(first + i * GROUP, plan.count - 1));
       rows[i] = from_start(indices[places[i].index], plan.extent);
     }
+    Word words[WORDS_PER_ITEM];
+#pragma unroll
+    for (int i = 0; i < WORDS_PER_ITEM; ++i) {
+      words[i] = (Word)0;
+      if (!is_inside(rows[i], plan.extent)) continue;
+      words[i] = GATHERS ? table[places[i].table + rows[i] * plan.step] : picked[places[i].picked];
+    }
 #pragma unroll
     for (int i = 0; i < WORDS_PER_ITEM; ++i) {
       if (first + i * GROUP >= plan.count) break;
-      const bool is_found = is_inside(rows[i], plan.extent);
 #if GATHERS
-      picked[places[i].picked] = is_found ? table[places[i].table + rows[i] * plan.step] : (Word)0;
+      picked[places[i].picked] = words[i];
 #else
-      if (is_found) table[places[i].table + rows[i] * plan.step] = picked[places[i].picked];
+      if (is_inside(rows[i], plan.extent)) table[places[i].table + rows[i] * plan.step] = words[i];
 #endif
     }
   }
