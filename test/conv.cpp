@@ -14,7 +14,7 @@ namespace {
 
 constexpr Index kMebibyte = 1 << 20;
 
-// Few filters in a group take the direct kernel, and more take unfold and a matrix product.
+// Few filters in a group take one direct kernel. More take another, or unfold and a matrix product.
 struct Layer {
   Shape shape;  // [N, C, H, W]
   Window window;
@@ -83,6 +83,15 @@ TEST_P(Conv2d, MatchesReferenceOnCommonLayers) {
     check({{2, 6, 17, 28}, window, 24});
     check({{2, 6, 17, 28}, window, 18, 3, false});
   }
+}
+
+// To either side of a tile of filters and of windows, and of a step of channels.
+TEST_P(Conv2d, MatchesReferenceOnLayersWithManyFilters) {
+  check({{3, 8, 9, 15}, {.size = 3, .padding = 1}, 64});
+  check({{2, 21, 12, 11}, {.size = 3, .stride = {2, 1}, .padding = {{2, 0}, {1, 1}}}, 141});
+  check({{5, 26, 7, 7}, {.size = {2, 3}, .padding = 1, .dilation = 2}, 100, 2, false});
+  check({{1, 40, 31, 40}, {.size = {1, 5}, .stride = {1, 3}, .padding = 2}, 33});
+  check({{1, 70, 20, 30}, {.size = 3}, 9});
 }
 
 TEST_P(Conv2d, MatchesReferenceOnDepthwiseLayers) {

@@ -44,17 +44,32 @@ constexpr std::optional<BlasLayout> blas_layout(std::int64_t rows, std::int64_t 
   return std::nullopt;
 }
 
+// With at most this many filters in a group, a pixel is used too seldom for tiles to pay.
+inline constexpr std::int64_t kFewFilters = 4;
+
+struct ConvLayer {
+  DType dtype;
+  std::int64_t images, groups, group_channels, group_filters;
+  Tiling tiling;
+};
+
+// The images are [N, C, H, W], the weights [O, C / groups, kh, kw] and the bias [O], or without
+// memory.
+struct ConvViews {
+  View images, weights, bias, result;
+};
+
 struct MatmulKernels : Interface {
   virtual ~MatmulKernels() = default;
 
   // Integers wrap, and the 16-bit floats are summed in float32.
   virtual void multiply(Launch& launch, const MatrixProduct& product) const = 0;
 
-  // conv2d without unfolding, for groups with only a few filters. The images are [N, C, H, W], the
-  // weights [O, C / groups, kh, kw] and the bias [O], or without memory. All have one float dtype.
-  // The padding is zeros that are multiplied like any pixel.
-  virtual void convolve(Launch& launch, const View& images, const View& weights, const View& bias,
-                        const View& result, const Tiling& tiling) const = 0;
+  // Whether convolve takes this layer, which has more than a few filters. It takes all others.
+  virtual bool takes_many_filters(Launch& launch, const ConvLayer& layer) const = 0;
+
+  // conv2d without unfolding. The padding is zeros that are multiplied like any pixel.
+  virtual void convolve(Launch& launch, const ConvViews& views, const ConvLayer& layer) const = 0;
 };
 
 }  // namespace tercet::impl

@@ -14,9 +14,6 @@
 namespace tercet::impl {
 namespace {
 
-// With more filters in a group, a matrix product uses each unfolded pixel often enough to pay.
-constexpr std::int64_t kMostDirectFilters = 4;
-
 // Unfolded windows take twice the input's bytes, within these limits. A CPU does best while they
 // stay in its cache, and a GPU with large launches.
 constexpr std::int64_t kLeastScratch = 8 << 20;
@@ -31,6 +28,10 @@ struct Convolution {
   Tiling tiling;
 
   std::int64_t group_filters() const { return weights.shape()[0] / groups; }
+
+  ConvLayer layer() const {
+    return {images.dtype(), images.shape()[0], groups, weights.shape()[1], group_filters(), tiling};
+  }
 };
 
 void check_matches_x(std::string_view name, const Array& array, const Array& x) {
@@ -105,8 +106,10 @@ bool suits_direct_kernel(const Convolution& conv) {
   const auto is_compact = [](const WindowAxis& axis) {
     return (axis.size - 1) * axis.dilation <= 2 * axis.length;
   };
-  return conv.group_filters() <= kMostDirectFilters && is_compact(conv.tiling.rows) &&
-         is_compact(conv.tiling.columns);
+  if (!is_compact(conv.tiling.rows) || !is_compact(conv.tiling.columns)) return false;
+  Call call(conv.images.device());
+  return conv.group_filters() <= kFewFilters ||
+         call.kernels().matmul.takes_many_filters(call, conv.layer());
 }
 
 void convolve_directly(const Convolution& conv) {
@@ -114,9 +117,9 @@ void convolve_directly(const Convolution& conv) {
   const Array bias =
       conv.bias ? contiguous(*conv.bias) : Array({0}, images.dtype(), images.device());
   Call call(images.device());
-  call.kernels().matmul.convolve(call, call.read(images), call.read(weights),
-                                 conv.bias ? call.read(bias) : View{}, call.write(conv.result),
-                                 conv.tiling);
+  const ConvViews views{call.read(images), call.read(weights), conv.bias ? call.read(bias) : View{},
+                        call.write(conv.result)};
+  call.kernels().matmul.convolve(call, views, conv.layer());
 }
 
 // The windows from `first` on, up to `count` of them. They start inside the image, as if its

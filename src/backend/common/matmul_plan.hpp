@@ -135,19 +135,19 @@ inline ProductTilePlan plan_product_tiles(const MatrixProduct& product, int tile
           .adds = product.adds};
 }
 
-inline ConvolutionPlan plan_convolution(const View& images, const View& weights, const View& bias,
-                                        const Tiling& tiling) {
-  const std::int64_t filters = weights.shape[0], groups = images.shape[1] / weights.shape[1];
+inline ConvolutionPlan plan_convolution(const ConvLayer& layer, bool has_bias) {
+  const Tiling& tiling = layer.tiling;
+  const std::int64_t filters = layer.groups * layer.group_filters;
   const std::int64_t strips = divide_up(tiling.rows.count, kStripWindows);
   return {.tiling = tiling,
           .by_columns = divider_of(tiling.columns.count),
           .by_strips = divider_of(strips),
           .by_filters = divider_of(filters),
-          .by_group_filters = divider_of(filters / groups),
-          .channels = images.shape[1],
-          .group_channels = weights.shape[1],
-          .thread_count = images.shape[0] * filters * strips * tiling.columns.count,
-          .has_bias = bias.memory != nullptr};
+          .by_group_filters = divider_of(layer.group_filters),
+          .channels = layer.groups * layer.group_channels,
+          .group_channels = layer.group_channels,
+          .thread_count = layer.images * filters * strips * tiling.columns.count,
+          .has_bias = has_bias};
 }
 
 }  // namespace tercet::impl

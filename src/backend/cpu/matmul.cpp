@@ -40,12 +40,15 @@ struct Matmul final : MatmulKernels {
     if (!multiply_with_openblas(product, kHasWideVectors)) compute<Tiles>(product);
   }
 
-  void convolve(Launch& /*launch*/, const View& images, const View& weights, const View& bias,
-                const View& result, const Tiling& tiling) const override {
-    if (images.dtype == DType::float64) {
-      Convolution<double>(images, weights, bias, result, tiling).compute();
+  bool takes_many_filters(Launch& /*launch*/, const ConvLayer& /*layer*/) const override {
+    return true;
+  }
+
+  void convolve(Launch& /*launch*/, const ConvViews& views, const ConvLayer& layer) const override {
+    if (layer.dtype == DType::float64) {
+      Convolution<double>(views, layer).compute();
     } else {
-      Convolution<float>(images, weights, bias, result, tiling).compute();
+      Convolution<float>(views, layer).compute();
     }
   }
 };

@@ -1,5 +1,7 @@
+#include "backend/common/conv.hpp"
 #include "backend/common/matmul_plan.hpp"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/matmul/conv_tiles.cuh"
 #include "backend/cuda/matmul/convolve.cuh"
 #include "backend/cuda/matmul/cublas.cuh"
 #include "backend/cuda/matmul/dots.cuh"
@@ -23,6 +25,15 @@ void run_in_slices(Launch& launch, void (*kernel)(const T*, const T*, T*, SumFor
   run(launch, {adding.group_count}, add_slices<T>, partials.data<SumFor<T>>(), c, adding);
 }
 
+void convolve_in_tiles(Launch& launch, const ConvViews& views, const ConvLayer& layer) {
+  const ConvTilePlan plan = plan_conv_tiles(layer, kConvGroup);
+  const View arranged = launch.scratch({plan.weight_count}, DType::float32);
+  run(launch, grid_for(plan.weight_count), arrange_weights, views.weights.data<float>(),
+      arranged.data<float>(), plan);
+  run(launch, {plan.tile_count, kConvGroup}, convolve_tiles, views.images.data<float>(),
+      arranged.data<float4>(), views.bias.data<float>(), views.result.data<float>(), plan);
+}
+
 struct Matmul final : MatmulKernels {
   void multiply(Launch& launch, const MatrixProduct& product) const override {
     const bool as_dots = prefers_dots(product);
@@ -38,12 +49,16 @@ struct Matmul final : MatmulKernels {
     });
   }
 
-  void convolve(Launch& launch, const View& images, const View& weights, const View& bias,
-                const View& result, const Tiling& tiling) const override {
-    const ConvolutionPlan plan = plan_convolution(images, weights, bias, tiling);
-    visit_dtype<kReal>(images.dtype, [&]<class T>() {
-      run(launch, grid_for(plan.thread_count), convolve_strips<T>, images.data<T>(),
-          weights.data<T>(), bias.data<T>(), result.data<T>(), plan);
+  bool takes_many_filters(Launch& /*launch*/, const ConvLayer& layer) const override {
+    return suits_conv_tiles(layer, kConvGroup);
+  }
+
+  void convolve(Launch& launch, const ConvViews& views, const ConvLayer& layer) const override {
+    if (layer.group_filters > kFewFilters) return convolve_in_tiles(launch, views, layer);
+    const ConvolutionPlan plan = plan_convolution(layer, views.bias.memory != nullptr);
+    visit_dtype<kReal>(layer.dtype, [&]<class T>() {
+      run(launch, grid_for(plan.thread_count), convolve_strips<T>, views.images.data<T>(),
+          views.weights.data<T>(), views.bias.data<T>(), views.result.data<T>(), plan);
     });
   }
 };

@@ -2,13 +2,16 @@
 
 #include <string>
 
+#include "backend/common/conv.hpp"
 #include "backend/common/matmul_plan.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/matmul/clblast.hpp"
 #include "backend/opencl/run.hpp"
+#include "backend/opencl/vendor.hpp"
 
 namespace tercet::impl::opencl {
 
+extern const char* const kMatmulConvTilesSource;
 extern const char* const kMatmulConvolveSource;
 extern const char* const kMatmulDotsSource;
 extern const char* const kMatmulTilesSource;
@@ -57,18 +60,6 @@ TileShape choose_tile(const MatrixProduct& product, int group) {
   return is_large ? large : small;
 }
 
-std::string device_options(cl_device_id device, const TileShape& tile) {
-  if ((device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0) {
-    return define("ON_CPU", 1);
-  }
-  // Large tiles come close to 128 registers, past which a multiprocessor holds only one group.
-  const bool has_nvidia_options =
-      tile.side == 8 &&
-      text_info(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
-          std::string::npos;
-  return has_nvidia_options ? " -cl-nv-maxrregcount=128" : "";
-}
-
 template <class Plan>
 void run_in_slices(Launch& launch, const Program& program, const char* kernel,
                    const MatrixProduct& product, const Plan& plan) {
@@ -90,14 +81,25 @@ void multiply_dots(Launch& launch, const MatrixProduct& product) {
 void multiply_tiles(Launch& launch, const MatrixProduct& product) {
   const DType dtype = product.dtype();
   const TileShape tile = choose_tile(product, group_size(launch, {kMatmulTilesSource}));
-  const Program program{kMatmulTilesSource,
-                        define_product(dtype) + define_quad("TBits", dtype) +
-                            define_quad("SumBits", product_sum_dtype(dtype)) +
-                            define("ACROSS", tile.across) + define("SIDE", tile.side) +
-                            define("DEPTH", tile.depth) +
-                            device_options(queue_of(launch).context().device(), tile)};
+  // Large tiles come close to 128 registers, past which a multiprocessor holds only one group.
+  const Program program{
+      kMatmulTilesSource,
+      define_product(dtype) + define_quad("TBits", dtype) +
+          define_quad("SumBits", product_sum_dtype(dtype)) + define("ACROSS", tile.across) +
+          define("SIDE", tile.side) + define("DEPTH", tile.depth) +
+          tuning_for(queue_of(launch).context().device(), tile.side == 8 ? 128 : 0)};
   run_in_slices(launch, program, "multiply_tiles", product,
                 plan_product_tiles(product, tile.rows(), tile.columns()));
+}
+
+void convolve_in_tiles(Launch& launch, const ConvViews& views, const ConvLayer& layer) {
+  const Program program{kMatmulConvTilesSource, tuning_for(queue_of(launch).context().device(), 0),
+                        kConvGroup};
+  const ConvTilePlan plan = plan_conv_tiles(layer, group_size(launch, program));
+  const View arranged = launch.scratch({plan.weight_count}, DType::float32);
+  run(launch, program, "arrange_weights", Items{plan.weight_count}, views.weights, arranged, plan);
+  run(launch, program, "convolve_tiles", Groups{plan.tile_count}, views.images, arranged,
+      views.bias, views.result, plan);
 }
 
 struct Matmul final : MatmulKernels {
@@ -107,11 +109,15 @@ struct Matmul final : MatmulKernels {
     multiply_tiles(launch, product);
   }
 
-  void convolve(Launch& launch, const View& images, const View& weights, const View& bias,
-                const View& result, const Tiling& tiling) const override {
-    const ConvolutionPlan plan = plan_convolution(images, weights, bias, tiling);
-    run(launch, {kMatmulConvolveSource, define_element(images.dtype)}, "convolve_strips",
-        Items{plan.thread_count}, images, weights, bias, result, plan);
+  bool takes_many_filters(Launch& launch, const ConvLayer& layer) const override {
+    return suits_conv_tiles(layer, queue_of(launch).context().group_size(kConvGroup));
+  }
+
+  void convolve(Launch& launch, const ConvViews& views, const ConvLayer& layer) const override {
+    if (layer.group_filters > kFewFilters) return convolve_in_tiles(launch, views, layer);
+    const ConvolutionPlan plan = plan_convolution(layer, views.bias.memory != nullptr);
+    run(launch, {kMatmulConvolveSource, define_element(layer.dtype)}, "convolve_strips",
+        Items{plan.thread_count}, views.images, views.weights, views.bias, views.result, plan);
   }
 };
 

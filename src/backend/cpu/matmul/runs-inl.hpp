@@ -16,6 +16,7 @@
 #include "backend/common/matmul.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/cpu/strided-inl.hpp"
+#include "base/arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE::products {
@@ -34,11 +35,23 @@ template <class Lane>
 using Buffer = hwy::AlignedFreeUniquePtr<Lane[]>;  // NOLINT(modernize-avoid-c-arrays)
 
 template <class Lane>
-Buffer<Lane> zeroed_buffer(std::int64_t size) {
+Buffer<Lane> raw_buffer(std::int64_t size) {
   Buffer<Lane> buffer = hwy::AllocateAligned<Lane>(size);
   if (!buffer) throw std::bad_alloc();
+  return buffer;
+}
+
+template <class Lane>
+Buffer<Lane> zeroed_buffer(std::int64_t size) {
+  Buffer<Lane> buffer = raw_buffer<Lane>(size);
   std::fill_n(buffer.get(), size, Lane{});
   return buffer;
+}
+
+// The size of about equal parts of whole units, which are about `most` at most.
+inline int even_part(std::int64_t extent, std::int64_t most, int unit) {
+  const std::int64_t parts = divide_up(extent, std::max<std::int64_t>(most, 1));
+  return static_cast<int>(round_up(divide_up(extent, parts), unit));
 }
 
 template <class T, class Lane>

@@ -1,6 +1,6 @@
-// The products that OpenBLAS does not take. A task sums one block of c in a buffer. For a few terms
-// at a time it copies the block's rows of a, and then one panel of b after another, which stays in
-// the first-level cache while tiles of 6 rows are summed in registers.
+// The products that OpenBLAS does not take. A task sums one block of c in a buffer. For a slice of
+// the terms at a time it copies the block's columns of b into panels, which stay in the
+// second-level cache. A few rows of a then stay in the first, while they pass along all the panels.
 #if defined(TERCET_CPU_MATMUL_TILES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TERCET_CPU_MATMUL_TILES_INL
 #undef TERCET_CPU_MATMUL_TILES_INL
@@ -12,15 +12,14 @@
 #include <array>
 #include <cstdlib>
 
-#include "backend/cpu/matmul/runs-inl.hpp"
+#include "backend/cpu/matmul/tile-inl.hpp"
 #include "backend/cpu/parallel.hpp"
 #include "base/arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE::products {
 
-// A line is one part of a row of a, or of a column of b. In a block, the lines of the imaginary
-// parts follow those of the real parts.
+// The sums of a block are [rows / kTileRows, parts of a, kTileRows, parts of b, columns].
 template <class Lane>
 class Tiles {
  public:
@@ -31,39 +30,38 @@ class Tiles {
         b_(product.b.corners),
         c_(product.c.corners),
         parts_(c_.parts()),
-        terms_(static_cast<int>(std::min<std::int64_t>(product.depth, kPanelTerms))),
+        terms_(even_part(product.depth, kSliceTerms, 1)),
         is_a_along_depth_(std::abs(product.a.column_stride) <= std::abs(product.a.row_stride)) {
-    // Large blocks copy least, but every thread needs some. The cut does not change any sum.
+    // Large blocks copy least, but every thread needs as many. The cut does not change any sum.
     cut(kBlockRows / parts_, kBlockColumns / parts_);
-    while (batch_.count * down_ * across_ < 2 * thread_count() &&
-           std::max(rows_, columns_) > 2 * kTileColumns) {
+    const std::int64_t threads = thread_count();
+    while (task_count() % threads != 0 && task_count() < 4 * threads &&
+           std::max(rows_, columns_) > 2 * kWidth) {
       rows_ > columns_ ? cut(rows_ / 2, columns_) : cut(rows_, columns_ / 2);
     }
+    for (int term = 0; term < terms_; ++term) runs_[term] = term * kWidth;
   }
 
   void compute() const {
     const std::int64_t cost = rows_ * columns_ * (product_.depth / 4 + sizeof(Lane));
-    parallel_for(batch_.count * down_ * across_, cost, [&](std::int64_t begin, std::int64_t end) {
-      const Buffers buffers{zeroed_buffer<Lane>((parts_ * rows_ + kSkew) * (terms_ + kSkew)),
-                            zeroed_buffer<Lane>(terms_ * kTileColumns),
-                            zeroed_buffer<Lane>(parts_ * rows_ * sums_pitch())};
+    parallel_for(task_count(), cost, [&](std::int64_t begin, std::int64_t end) {
+      const std::int64_t held_rows = is_sliced() ? rows_ : kTileRows;
+      const Buffers buffers{zeroed_buffer<Lane>(parts_ * strip_size()),
+                            zeroed_buffer<Lane>(parts_ * columns_ * terms_),
+                            raw_buffer<Lane>(parts_ * held_rows * sums_pitch())};
       for (std::int64_t task = begin; task < end; ++task) {
         const Block block = block_of(task);
         for (std::int64_t term = 0; term < product_.depth; term += terms_) {
-          add_terms(block, term, buffers);
+          add_slice(block, term, buffers);
         }
-        write(block, buffers.sums.get());
       }
     });
   }
 
  private:
-  // The sums of a tile take three quarters of the vector registers.
-  static constexpr int kTileRows = 6;
-  static constexpr int kTileVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
-  static constexpr int kTileColumns = kTileVectors * kLanes<Lane>;
-  static constexpr int kPanelTerms = 96;
-  static constexpr int kBlockRows = 264, kBlockColumns = 2048 / sizeof(Lane);
+  static constexpr int kWidth = kTileColumns<Lane>;
+  static constexpr int kSliceTerms = 352;
+  static constexpr int kBlockRows = 1032, kBlockColumns = 2112 / sizeof(Lane);
   static constexpr int kSkew = 16;  // Keeps the rows of a buffer in different sets of the cache.
 
   struct Block {
@@ -72,25 +70,25 @@ class Tiles {
   };
 
   struct Buffers {
-    Buffer<Lane> a, panel, sums;
+    Buffer<Lane> strip, panels, sums;
   };
 
-  // Makes blocks of whole tiles, about equal and about this large at most.
   void cut(int rows, int columns) {
-    const auto even = [](std::int64_t extent, int most, int unit) {
-      return static_cast<int>(round_up(divide_up(extent, divide_up(extent, most)), unit));
-    };
-    rows_ = even(product_.rows, rows, kTileRows);
-    columns_ = even(product_.columns, columns, kTileColumns);
+    rows_ = even_part(product_.rows, rows, kTileRows);
+    columns_ = even_part(product_.columns, columns, kWidth);
     down_ = divide_up(product_.rows, rows_);
     across_ = divide_up(product_.columns, columns_);
   }
 
+  std::int64_t task_count() const { return batch_.count * down_ * across_; }
+  bool is_sliced() const { return terms_ < product_.depth; }
   int sums_pitch() const { return parts_ * columns_ + kSkew; }
 
-  // The copy of a keeps the orientation that it has in memory.
-  int line_step() const { return is_a_along_depth_ ? terms_ + kSkew : 1; }
-  int term_step() const { return is_a_along_depth_ ? 1 : parts_ * rows_ + kSkew; }
+  // A strip of a is copied in the orientation that it has in memory, in runs of whole cache lines.
+  int strip_rows() const { return is_a_along_depth_ ? kTileRows : 48; }
+  int row_step() const { return is_a_along_depth_ ? terms_ + kSkew : 1; }
+  int term_step() const { return is_a_along_depth_ ? 1 : strip_rows(); }
+  int strip_size() const { return strip_rows() * (terms_ + kSkew); }
 
   Block block_of(std::int64_t task) const {
     const std::int64_t row = task / across_ % down_ * rows_, column = task % across_ * columns_;
@@ -100,12 +98,12 @@ class Tiles {
             static_cast<int>(std::min<std::int64_t>(columns_, product_.columns - column))};
   }
 
-  void copy_a(std::int64_t first, int rows, int terms, Lane* to) const {
+  void copy_strip(std::int64_t first, int rows, int terms, Lane* to) const {
     const std::int64_t down = product_.a.row_stride, along = product_.a.column_stride;
-    for (int part = 0; part < parts_; ++part, to += rows_ * line_step()) {
+    for (int part = 0; part < parts_; ++part, to += strip_size()) {
       if (is_a_along_depth_) {
         for (int row = 0; row < rows; ++row) {
-          a_.read({first + row * down, along, terms, part}, to + row * line_step());
+          a_.read({first + row * down, along, terms, part}, to + row * row_step());
         }
       } else {
         for (int term = 0; term < terms; ++term) {
@@ -115,52 +113,63 @@ class Tiles {
     }
   }
 
+  // Reads b along its denser axis.
+  void copy_panels(std::int64_t first, int columns, int terms, int part, Lane* to) const {
+    const std::int64_t down = product_.b.row_stride, across = product_.b.column_stride;
+    std::array<Lane, std::max(kSliceTerms, kBlockColumns + kWidth)> buffer;
+    if (std::abs(down) < std::abs(across)) {
+      for (int column = 0; column < columns; ++column) {
+        const Lane* from = b_.fetch({first + column * across, down, terms, part}, buffer.data());
+        Lane* line = to + column / kWidth * kWidth * terms_ + column % kWidth;
+        for (int term = 0; term < terms; ++term) line[term * kWidth] = from[term];
+      }
+      return;
+    }
+    for (int term = 0; term < terms; ++term, to += kWidth) {
+      const Lane* from = b_.fetch({first + term * down, across, columns, part}, buffer.data());
+      for_each_vector<kLanes<Lane>>(0, columns, [&](int at, int lanes) {
+        store(load_first(Tag<Lane>(), from + at, lanes),
+              to + at / kWidth * kWidth * terms_ + at % kWidth);
+      });
+    }
+  }
+
   // Tiles at the edge also multiply what the buffers held before, into sums that nobody reads.
-  void add_terms(const Block& block, std::int64_t first, const Buffers& buffers) const {
-    const auto terms = static_cast<int>(std::min<std::int64_t>(terms_, product_.depth - first));
+  void add_slice(const Block& block, std::int64_t first, const Buffers& buffers) const {
+    const auto count = static_cast<int>(std::min<std::int64_t>(terms_, product_.depth - first));
     const ProductOffsets corner = advanced(block.corner, depth_strides(product_), first);
-    const Matrices& b = product_.b;
-    copy_a(corner.a, block.rows, terms, buffers.a.get());
     for (int part = 0; part < parts_; ++part) {
-      for (int column = 0; column < block.columns; column += kTileColumns) {
-        Run run{corner.b + column * b.column_stride, b.column_stride,
-                least(kTileColumns, block.columns - column), part};
-        for (int term = 0; term < terms; ++term, run.first += b.row_stride) {
-          b_.read(run, buffers.panel.get() + term * kTileColumns);
-        }
-        Lane* sums = buffers.sums.get() + part * columns_ + column;
-        for (int line = 0; line < (parts_ - 1) * rows_ + block.rows; line += kTileRows) {
-          add_tile(buffers.a.get() + line * line_step(), buffers.panel.get(), terms, first == 0,
-                   sums + line * sums_pitch());
-        }
+      copy_panels(corner.b, block.columns, count, part,
+                  buffers.panels.get() + part * columns_ * terms_);
+    }
+    for (int row = 0; row < block.rows; row += kTileRows) {
+      const int in_strip = row % strip_rows();
+      if (in_strip == 0) {
+        copy_strip(corner.a + row * product_.a.row_stride, least(strip_rows(), block.rows - row),
+                   count, buffers.strip.get());
+      }
+      Lane* sums = buffers.sums.get() + (is_sliced() ? row * parts_ * sums_pitch() : 0);
+      for (int part = 0; part < parts_; ++part) {
+        const Lane* a = buffers.strip.get() + part * strip_size() + in_strip;
+        add_rows({a, row_step(), term_step(), runs_.data(), count, first == 0},
+                 buffers.panels.get(), block.columns, sums + part * kTileRows * sums_pitch());
+      }
+      if (first + count == product_.depth) write_rows(block, row, sums);
+    }
+  }
+
+  void add_rows(const TileTerms<Lane>& terms, const Lane* panels, int columns, Lane* sums) const {
+    for (int part = 0; part < parts_; ++part, panels += columns_ * terms_, sums += columns_) {
+      for (int column = 0; column < columns; column += kWidth) {
+        add_tile(terms, panels + column * terms_, columns - column, sums + column, sums_pitch());
       }
     }
   }
 
-  HWY_NOINLINE void add_tile(const Lane* a, const Lane* panel, int terms, bool is_first,
-                             Lane* sums) const {
-    const std::int64_t down = line_step(), along = term_step(), pitch = sums_pitch();
-    std::array<Vector<Lane>, kTileRows * kTileVectors> tile;
-    HWY_UNROLL(24)
-    for (Vector<Lane>& sum : tile) sum = splat(Lane{});
-    for (int term = 0; term < terms; ++term, a += along, panel += kTileColumns) {
-      HWY_UNROLL(24)
-      for (int at = 0; at < kTileRows * kTileVectors; ++at) {
-        tile[at] = multiply_add(splat(a[at / kTileVectors * down]),
-                                load(panel + at % kTileVectors * kLanes<Lane>), tile[at]);
-      }
-    }
-    HWY_UNROLL(24)
-    for (int at = 0; at < kTileRows * kTileVectors; ++at) {
-      Lane* to = sums + at / kTileVectors * pitch + at % kTileVectors * kLanes<Lane>;
-      store(is_first ? tile[at] : tile[at] + load(to), to);
-    }
-  }
-
-  void write(const Block& block, Lane* sums) const {
+  void write_rows(const Block& block, int first, Lane* sums) const {
     const Matrices& c = product_.c;
-    for (int row = 0; row < block.rows; ++row) {
-      c_.write_sums(product_, sums + row * sums_pitch(), rows_ * sums_pitch(), columns_,
+    for (int row = first; row < least(first + kTileRows, block.rows); ++row, sums += sums_pitch()) {
+      c_.write_sums(product_, sums, kTileRows * sums_pitch(), columns_,
                     {block.corner.c + row * c.row_stride, c.column_stride, block.columns});
     }
   }
@@ -169,10 +178,11 @@ class Tiles {
   ProductBatch batch_;
   Runs<Lane> a_, b_, c_;
   int parts_;
-  int terms_;  // In a panel.
+  int terms_;  // In a slice.
   bool is_a_along_depth_;
   int rows_ = 0, columns_ = 0;          // In a block.
   std::int64_t down_ = 0, across_ = 0;  // Blocks in a matrix.
+  std::array<std::int64_t, kSliceTerms> runs_{};
 };
 
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE::products

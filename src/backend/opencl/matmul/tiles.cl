@@ -6,6 +6,7 @@
 // The host defines SIDE, DEPTH, ACROSS (the items across a tile), and the vectors TBits and SumBits
 // that are as wide as a quad.
 #include "backend/opencl/matmul.h"
+#include "backend/portable/unroll.h"
 
 #define DOWN (GROUP / ACROSS)
 #define ROWS (DOWN * SIDE)
@@ -16,13 +17,6 @@
 
 // In quads. The extra one spreads a line's terms over the banks.
 #define PITCH(lines) ((lines) / 4 + 1)
-
-// A compiler for a CPU takes seconds over the unrolled code, and cannot keep its sums in registers.
-#ifdef ON_CPU
-#define UNROLL_ON_GPU _Pragma("unroll 1")
-#else
-#define UNROLL_ON_GPU TERCET_UNROLL
-#endif
 
 typedef union {
   TBits whole;
@@ -107,7 +101,7 @@ TERCET_FUNCTION void stash(const Feed* feed, Factor factor, int lines, local Sum
 // An item's rows are quads that lie DOWN quads apart, and its columns ACROSS apart.
 TERCET_FUNCTION void multiply_step(local const SumQuad* a, local const SumQuad* b,
                                    Sum sums[SIDE][SIDE]) {
-  UNROLL_ON_GPU
+  TERCET_UNROLL_ON_GPU
   for (int term = 0; term < DEPTH; ++term) {
     SumQuad x[SIDE / 4], y[SIDE / 4];
 #pragma unroll
@@ -185,9 +179,9 @@ KERNEL multiply_tiles(IN(T, a), IN(T, b), OUT(T, c), OUT(Sum, partials), Product
     }
     SYNC();
 
-    UNROLL_ON_GPU
+    TERCET_UNROLL_ON_GPU
     for (int i = 0; i < SIDE; ++i) {
-      UNROLL_ON_GPU
+      TERCET_UNROLL_ON_GPU
       for (int j = 0; j < SIDE; j += 4) {
         put_quad(&plan, tile, (i / 4 * DOWN + y) * 4 + i % 4, j * ACROSS + x * 4, &sums[i][j], c,
                  partials);
