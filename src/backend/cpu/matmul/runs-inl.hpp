@@ -129,9 +129,7 @@ class Runs {
   bool is_plain(std::int64_t step) const {
     return step * parts_ == 1 && part_size_ == sizeof(Lane);
   }
-  const Lane* plain_run(std::int64_t first) const {
-    return reinterpret_cast<const Lane*>(memory_) + first;
-  }
+  Lane* plain_run(std::int64_t first) const { return reinterpret_cast<Lane*>(memory_) + first; }
 
   const Lane* fetch(const Run& run, Lane* buffer) const {
     if (is_plain(run.step)) return plain_run(run.first);

@@ -1,4 +1,4 @@
-// The products that OpenBLAS does not take. A task sums one block of c in a buffer. For a slice of
+// The products that OpenBLAS does not take. A task sums one block of c. For a slice of
 // the terms at a time it copies the block's columns of b into panels, which stay in the
 // second-level cache. A few rows of a then stay in the first, while they pass along all the panels.
 #if defined(TERCET_CPU_MATMUL_TILES_INL) == defined(HWY_TARGET_TOGGLE)
@@ -71,6 +71,13 @@ class Tiles {
 
   struct Buffers {
     Buffer<Lane> strip, panels, sums;
+  };
+
+  // Where the sums of a row of tiles are.
+  struct Target {
+    Lane* sums;
+    std::int64_t pitch;
+    bool is_c;
   };
 
   void cut(int rows, int columns) {
@@ -148,20 +155,50 @@ class Tiles {
         copy_strip(corner.a + row * product_.a.row_stride, least(strip_rows(), block.rows - row),
                    count, buffers.strip.get());
       }
-      Lane* sums = buffers.sums.get() + (is_sliced() ? row * parts_ * sums_pitch() : 0);
+      const Target target = target_of(block, row, buffers);
+      const bool has_next = is_a_along_depth_ && row + 2 * kTileRows <= block.rows;
       for (int part = 0; part < parts_; ++part) {
         const Lane* a = buffers.strip.get() + part * strip_size() + in_strip;
         add_rows({a, row_step(), term_step(), runs_.data(), count, first == 0},
-                 buffers.panels.get(), block.columns, sums + part * kTileRows * sums_pitch());
+                 buffers.panels.get(), block.columns,
+                 {target.sums + part * kTileRows * target.pitch, target.pitch, false},
+                 has_next ? plain_rows(corner.a, row + kTileRows) : nullptr);
       }
-      if (first + count == product_.depth) write_rows(block, row, sums);
+      if (first + count == product_.depth && !target.is_c) write_rows(block, row, target.sums);
     }
   }
 
-  void add_rows(const TileTerms<Lane>& terms, const Lane* panels, int columns, Lane* sums) const {
-    for (int part = 0; part < parts_; ++part, panels += columns_ * terms_, sums += columns_) {
-      for (int column = 0; column < columns; column += kWidth) {
-        add_tile(terms, panels + column * terms_, columns - column, sums + column, sums_pitch());
+  // Whole tiles are summed in c itself if that gives the same bits.
+  Target target_of(const Block& block, int row, const Buffers& buffers) const {
+    const Matrices& c = product_.c;
+    const bool is_whole = row + kTileRows <= block.rows && block.columns % kLanes<Lane> == 0;
+    if (is_whole && parts_ == 1 && c_.is_plain(c.column_stride) && !product_.adds) {
+      return {c_.plain_run(block.corner.c + row * c.row_stride), c.row_stride, true};
+    }
+    return {buffers.sums.get() + (is_sliced() ? row * parts_ * sums_pitch() : 0), sums_pitch(),
+            false};
+  }
+
+  // Null unless the rows of a are dense runs of lanes.
+  const Lane* plain_rows(std::int64_t corner, int row) const {
+    if (parts_ > 1 || !a_.is_plain(product_.a.column_stride)) return nullptr;
+    return a_.plain_run(corner + row * product_.a.row_stride);
+  }
+
+  // Each tile first asks for its share of the next rows of a, if those are given.
+  void add_rows(const TileTerms<Lane>& terms, const Lane* panels, int columns, Target target,
+                const Lane* next) const {
+    constexpr int kLine = 64 / sizeof(Lane);
+    const int share = next != nullptr ? terms.count * kWidth / columns + 1 : 0;
+    for (int part = 0, asked = 0; part < parts_; ++part, panels += columns_ * terms_) {
+      Lane* sums = target.sums + part * columns_;
+      for (int column = 0, due = share; column < columns; column += kWidth, due += share) {
+        for (; asked < least(due, terms.count); asked += kLine) {
+          for (int row = 0; row < kTileRows; ++row) {
+            __builtin_prefetch(next + row * product_.a.row_stride + asked, 0, 2);
+          }
+        }
+        add_tile(terms, panels + column * terms_, columns - column, sums + column, target.pitch);
       }
     }
   }
