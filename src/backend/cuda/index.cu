@@ -7,7 +7,7 @@
 namespace tercet::impl::cuda {
 namespace {
 
-constexpr int kWordsPerThread = 2;
+constexpr int kWordsPerThread = 4;
 
 template <class Word, bool gathers>
 __global__ void __launch_bounds__(kThreads)

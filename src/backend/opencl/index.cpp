@@ -9,7 +9,7 @@ extern const char* const kIndexCheckSource;
 
 namespace {
 
-constexpr int kWordsPerItem = 2;
+constexpr int kWordsPerItem = 4;
 
 void move_words(Launch& launch, const Lookup& given, bool gathers) {
   const Lookup lookup = with_wide_elements(given);
