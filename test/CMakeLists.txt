@@ -85,6 +85,7 @@ add_executable(tercet_tests
   sample_affine.cpp
   sample_backward.cpp
   sample_crowded.cpp
+  sample_layouts.cpp
   sample_perspective.cpp
   sample_transformer.cpp
   scan.cpp

@@ -6,12 +6,18 @@
 namespace tercet::impl {
 
 // Images are [N, C, H, W] and samples [N, C, h, w], of one pixel dtype. Maps are of that dtype's
-// real_for, with map_size numbers for each image. Matrices and grids are float32 or float64.
+// real_for, with map_size numbers for each image; a grid may be of the dtype itself. Other matrices
+// and grids are float32 or float64.
 struct SampleKernels : Interface {
   virtual ~SampleKernels() = default;
 
   virtual void sample(Launch& launch, const View& images, const View& maps, const View& samples,
                       const Sampling& sampling) const = 0;
+
+  // Images are [N, H, W, C], and samples [N, h, w, C] unless channels are few. The elements of one
+  // image with its margin fit an int, as do its samples.
+  virtual void sample_pixels(Launch& launch, const View& images, const View& maps,
+                             const View& samples, const Sampling& sampling) const = 0;
 
   // theta is [N, 2, 3], and the grid [N, h, w, 2].
   virtual void affine_grid(Launch& launch, const View& theta, const View& grid,

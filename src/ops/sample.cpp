@@ -1,8 +1,11 @@
 #include "ops/sample.hpp"
 
+#include <algorithm>
+
 #include "backend/sample.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
+#include "ops/channels_last.hpp"
 #include "ops/copy.hpp"
 #include "ops/sample_checks.hpp"
 #include "ops/shape.hpp"
@@ -10,15 +13,29 @@
 namespace tercet::impl {
 namespace {
 
+// Kernels index an interleaved image in 32 bits.
+bool reads_pixels(const Array& image, const Sampling& sampling) {
+  const std::int64_t most = std::max(std::int64_t{sampling.height + 4} * (sampling.width + 4),
+                                     std::int64_t{point_count(sampling)});
+  return is_channels_last(image) && most * sampling.channels <= kMaxPlane;
+}
+
 Array sample(const Array& image, const Array& map, const Sampling& sampling) {
-  Array samples(sampled_shape(image, sampling), image.dtype(), image.device());
+  const Dims shape = sampled_shape(image, sampling);
+  const bool is_interleaved = reads_pixels(image, sampling);
+  const bool stays_so = is_interleaved && sampling.channels > kFewChannels;
+  Array samples = stays_so ? empty_channels_last(shape, image.dtype(), image.device())
+                           : Array(shape, image.dtype(), image.device());
   if (samples.is_empty()) return samples;
 
-  const Array pixels = contiguous(image);
-  const Array maps = dense(map, real_for(image.dtype()));
+  const Array pixels = is_interleaved ? as_pixels(image) : contiguous(image);
+  const bool is_own_grid = sampling.map == kGridMap && map.dtype() == image.dtype();
+  const Array maps = dense(map, is_own_grid ? map.dtype() : real_for(image.dtype()));
+  const Array target = stays_so ? as_pixels(samples) : samples;
   Call call(image.device());
-  call.kernels().sample.sample(call, call.read(pixels), call.read(maps), call.write(samples),
-                               sampling);
+  const auto kernel = is_interleaved ? &SampleKernels::sample_pixels : &SampleKernels::sample;
+  (call.kernels().sample.*kernel)(call, call.read(pixels), call.read(maps), call.write(target),
+                                  sampling);
   return samples;
 }
 

@@ -1,49 +1,17 @@
-// A task is a tile of points. They are placed once, and then each channel gathers from them.
+// Many channels are sampled with channels in the lanes, and few with points in them.
 #define HWY_TARGET_INCLUDE "backend/cpu/sample.cpp"
 #include <hwy/foreach_target.h>
 
 #include <vector>
 
-#include "backend/cpu/footprint-inl.hpp"
 #include "backend/cpu/kernels-inl.hpp"
+#include "backend/cpu/sample_channels-inl.hpp"
+#include "backend/cpu/sample_points-inl.hpp"
 #include "backend/sample.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
-
-template <class T, int kTaps>
-void sample_images(const View& images, const View& maps, const View& samples,
-                   const Sampling& sampling) {
-  using Real = RealFor<T>;
-  const GridTiles tiles(sampling);
-  const std::int64_t pixels = std::int64_t{sampling.height} * sampling.width;
-  const std::int64_t points = tiles.points(), tasks = images.shape[0] * tiles.count();
-  const std::int64_t cost = (samples.size() * kTaps * kTaps * 4 + samples.bytes()) / tasks;
-  parallel_for(tasks, cost, [&](auto begin, auto end) {
-    TileFootprints<Real, kTaps> tile;
-    for (std::int64_t task = begin; task < end; ++task) {
-      const std::int64_t image = task / tiles.count();
-      const T* from = images.data<T>() + image * sampling.channels * pixels;
-      T* to = samples.data<T>() + image * sampling.channels * points;
-      const auto footprints =
-          tile.place(maps.data<Real>() + image * map_size(sampling), tiles, task % tiles.count(),
-                     sampling, {from, pixels, 1}, {to, points, 1});
-      for (int left = sampling.channels; left > 0; --left, from += pixels, to += points) {
-        for (const Footprint<Real, kTaps>& at : footprints) {
-          if (left > 1) {
-            at.prefetch({from + pixels, pixels, 1});
-            __builtin_prefetch(to + points + at.first);
-          }
-          const auto taps = at.read(from, sampling);
-          std::array<Vector<Real>, kTaps> rows;
-          for (int row = 0; row < kTaps; ++row) rows[row] = at.x.blend(taps[row]);
-          store_real(at.y.blend(rows), to + at.first, at.count);
-        }
-      }
-    }
-  });
-}
 
 // Lanes alternate between x and y, so a row is one multiply-add of the columns' coordinates.
 template <class Real>
@@ -79,10 +47,29 @@ void invert_matrices(const View& matrices, const View& inverses) {
 }
 
 struct Sample final : SampleKernels {
-  void sample(Launch& /*launch*/, const View& images, const View& maps, const View& samples,
+  void sample(Launch& launch, const View& images, const View& maps, const View& samples,
               const Sampling& sampling) const override {
     const auto start = [&]<class T, int kTaps>() {
-      sample_images<T, kTaps>(images, maps, samples, sampling);
+      using Real = RealFor<T>;
+      if (const int threads = staging_threads<Real>(images, sampling); threads > 0) {
+        return sample_staged<Real>({stage_planes<T>, sample_square<Real, kTaps>, store_square<T>},
+                                   threads, launch, images, maps, samples, sampling);
+      }
+      sample_points<Real>(sample_point_run<T, kTaps, 1>, /*is_interleaved=*/false, images, maps,
+                          samples, sampling);
+    };
+    visit_pixel(images.dtype, [&]<class T>() { visit_taps<T>(sampling, start); });
+  }
+
+  void sample_pixels(Launch& /*launch*/, const View& images, const View& maps, const View& samples,
+                     const Sampling& sampling) const override {
+    const auto start = [&]<class T, int kTaps>() {
+      using Real = RealFor<T>;
+      if (sampling.channels > kFewChannels) {
+        return sample_channels<Real>(sample_pixel_run<T, kTaps>, images, maps, samples, sampling);
+      }
+      sample_points<Real>(sample_point_run<T, kTaps, kFewChannels>, /*is_interleaved=*/true, images,
+                          maps, samples, sampling);
     };
     visit_pixel(images.dtype, [&]<class T>() { visit_taps<T>(sampling, start); });
   }

@@ -77,22 +77,23 @@ class AxisPlaces {
   HWY_INLINE void place(Vector<Real> coordinate, int length, const Ruler& ruler,
                         const Sampling& sampling) {
     const Vector<Real> position = find_position(coordinate, length, ruler, sampling);
-    const Vector<Real> pixel = kTaps == 1 ? hn::Round(position) : hn::Floor(position);
-    const Vector<Real> share = position - pixel, rest = splat<Real>(1) - share;
-    first = hn::IfThenElse(hn::IsNaN(position), splat<Real>(kNowhere),
-                           pixel - splat<Real>(kTaps == 4 ? 1 : 0));
-    if constexpr (kTaps == 1) {
-      weights[0] = share * splat<Real>(0) + splat<Real>(1);
-    } else if constexpr (kTaps == 2) {
-      weights = {rest, share};
-    } else {
-      weights = {outer(share), inner(share), inner(rest), outer(rest)};
-      slopes_ = {outer_slope(share), inner_slope(share), hn::Neg(inner_slope(rest)),
-                 hn::Neg(outer_slope(rest))};
+    find_taps(position);
+    first = hn::IfThenElse(hn::IsNaN(position), splat<Real>(kNowhere), first);
+    if constexpr (kTaps == 4) {
       if (sampling.padding != kPadZeros && !hn::AllTrue(Tag<Real>(), has_tap(0, length - 3))) {
         fold_padding(length, sampling);
       }
     }
+  }
+
+  // The same but for the slope, in the lanes that it returns: those whose taps are clear of
+  // padding.
+  HWY_INLINE auto place_if_clear(Vector<Real> coordinate, int length, const Ruler& ruler) {
+    constexpr int kMargin = kTaps / 4;
+    const Vector<Real> position =
+        fused(coordinate, splat<Real>(ruler.unit), splat<Real>(ruler.middle));
+    find_taps(position);
+    return hn::And(position > splat<Real>(kMargin), position < splat<Real>(length - 1 - kMargin));
   }
 
   // Whether that tap is in 0..length-1.
@@ -119,6 +120,21 @@ class AxisPlaces {
   Weights weights;
 
  private:
+  HWY_INLINE void find_taps(Vector<Real> position) {
+    const Vector<Real> pixel = kTaps == 1 ? hn::Round(position) : hn::Floor(position);
+    const Vector<Real> share = position - pixel, rest = splat<Real>(1) - share;
+    first = pixel - splat<Real>(kTaps == 4 ? 1 : 0);
+    if constexpr (kTaps == 1) {
+      weights[0] = share * splat<Real>(0) + splat<Real>(1);
+    } else if constexpr (kTaps == 2) {
+      weights = {rest, share};
+    } else {
+      weights = {outer(share), inner(share), inner(rest), outer(rest)};
+      slopes_ = {outer_slope(share), inner_slope(share), hn::Neg(inner_slope(rest)),
+                 hn::Neg(outer_slope(rest))};
+    }
+  }
+
   static HWY_INLINE Vector<Real> dot(const Weights& taps, const Weights& factors) {
     Vector<Real> sum = taps[0] * factors[0];
     for (int tap = 1; tap < kTaps; ++tap) sum = fused(taps[tap], factors[tap], sum);

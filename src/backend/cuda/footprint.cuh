@@ -2,8 +2,8 @@
 #pragma once
 
 #include "backend/cuda/element.cuh"
+#include "backend/portable/sample_forward_plan.h"
 #include "backend/portable/sample_matrix.h"
-#include "backend/portable/sample_plan.h"
 
 #define TERCET_THREAD_FUNCTION static __device__ __forceinline__
 

@@ -1,20 +1,47 @@
 // A block takes a tile of points. backend/portable/sample_forward.h has what each thread does.
+#include "backend/common/sample_forward.hpp"
 #include "backend/cuda/footprint.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
-#include "backend/sample.hpp"
 
 namespace tercet::impl::cuda {
 namespace {
 
-template <class T, int kTaps, bool kIsGrid>
-__global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps>)
-    sample_points(const T* __restrict__ images, const RealFor<T>* __restrict__ maps,
-                  T* __restrict__ samples, Sampling sampling, TilePlan plan) {
+// Left to itself, the compiler spends registers that are better spent on more threads.
+template <class T, int kTaps>
+constexpr int resident_tiles() {
+  if (sizeof(T) == 8) return 2;
+#if __CUDA_ARCH__ >= 800
+  if (kTaps < 4) return 5;
+#endif
+  return 4;
+}
+
+template <class T, int kTaps, bool kIsGrid, bool kIsInterleaved>
+__global__ void __launch_bounds__(kTileThreads, resident_tiles<T, kTaps>())
+    sample_points(const T* __restrict__ images, const char* __restrict__ maps,
+                  T* __restrict__ samples, Sampling sampling, SamplePlan plan) {
   if constexpr (kIsGrid) sampling.map = kGridMap;
-  for (std::int64_t tile = blockIdx.x; tile < plan.count; tile += gridDim.x) {
-    Sampler<T, kTaps>::sample_tile(images, maps, samples, sampling, plan, tile, threadIdx.x);
-  }
+  Sampler<T, kTaps>::sample_tile(images, maps, samples, sampling, plan, kIsInterleaved, blockIdx.x,
+                                 threadIdx.x);
+}
+
+template <bool kIsInterleaved>
+void start_sampling(Launch& launch, const View& images, const View& maps, const View& samples,
+                    const Sampling& sampling, const SamplePlan& whole) {
+  const auto start = [&]<class T, int kTaps>() {
+    // The common cases are worth a second kernel without the other maps' branches.
+    constexpr bool kIsCommon =
+        kTaps == 2 ? sizeof(T) < 8 : kTaps == 4 && sizeof(T) == 4 && !kIsInterleaved;
+    const auto kernel = sampling.map == kGridMap
+                            ? sample_points<T, kTaps, kIsCommon, kIsInterleaved>
+                            : sample_points<T, kTaps, false, kIsInterleaved>;
+    for_each_launch(whole, maps, [&](const SamplePlan& plan, std::int64_t blocks) {
+      run(launch, {blocks, kTileThreads}, kernel, images.data<T>(), maps.data<char>(),
+          samples.data<T>(), sampling, plan);
+    });
+  };
+  visit_pixel(images.dtype, [&]<class T>() { visit_taps<T>(sampling, start); });
 }
 
 template <class Real>
@@ -36,14 +63,14 @@ __global__ void __launch_bounds__(kThreads)
 struct Sample final : SampleKernels {
   void sample(Launch& launch, const View& images, const View& maps, const View& samples,
               const Sampling& sampling) const override {
-    const TilePlan plan = plan_samples(images.shape[0], sampling);
-    const auto start = [&]<class T, int kTaps>() {
-      const auto kernel = sampling.map == kGridMap ? sample_points<T, kTaps, kHasGridKernel<kTaps>>
-                                                   : sample_points<T, kTaps, false>;
-      run(launch, {plan.count, kTileThreads}, kernel, images.data<T>(), maps.data<RealFor<T>>(),
-          samples.data<T>(), sampling, plan);
-    };
-    visit_pixel(images.dtype, [&]<class T>() { visit_taps<T>(sampling, start); });
+    start_sampling<false>(launch, images, maps, samples, sampling,
+                          plan_for_planes(images, sampling));
+  }
+
+  void sample_pixels(Launch& launch, const View& images, const View& maps, const View& samples,
+                     const Sampling& sampling) const override {
+    start_sampling<true>(launch, images, maps, samples, sampling,
+                         plan_for_pixels(images, sampling));
   }
 
   void affine_grid(Launch& launch, const View& theta, const View& grid,

@@ -1,14 +1,18 @@
 // A group takes a tile of points. backend/portable/sample_forward.h has what each item does.
 #include "backend/opencl/footprint.h"
+#include "backend/portable/sample_forward_plan.h"
 
 #include "backend/portable/sample_forward.h"
 
-KERNEL sample_points(IN(T, images), IN(Real, maps), OUT(T, samples), Sampling sampling,
-                     TilePlan plan) {
-  SEEK(images), SEEK(maps), SEEK(samples);
+KERNEL sample_points(IN(T, images), IN(char, maps), OUT(T, samples), Sampling sampling,
+                     SamplePlan plan) {
+  SEEK(images), SEEK(samples);
+  maps += maps_offset * (plan.is_narrow ? sizeof(T) : sizeof(Real));
   sampling.map = MAP;
-  FOR_EACH_IN_TILES(tile, item, plan) {
-    sample_tile(images, maps, samples, sampling, plan, tile, item);
+  // A group that is smaller than a tile goes over it in several rounds.
+  for (int round = 0; round < kTileThreads; round += GROUP) {
+    sample_tile(images, maps, samples, sampling, plan, IS_INTERLEAVED, (int)get_group_id(0),
+                round + (int)get_local_id(0));
   }
 }
 

@@ -12,6 +12,9 @@ enum { kPadZeros = 0, kPadBorder = 1, kPadReflection = 2 };
 // An image's "map" gives its points: it lists them, or it is a matrix of 2 x 3 or of 3 x 3.
 enum { kGridMap = 0, kAffineMap = 1, kProjectiveMap = 2 };
 
+// The channels of a photo. Their samples lie in planes, since interleaving so few would only cost.
+enum { kFewChannels = 4 };
+
 // From coordinates to pixel positions along one axis. A float holds each of these exactly.
 TERCET_STRUCT(Ruler) {
   float unit;       // In pixels.

@@ -45,20 +45,24 @@ TERCET_FUNCTION TilePlan plan_tiles(int64_t images, int groups, int height, int 
 TERCET_FUNCTION int square_row(int thread) { return (int)((uint32_t)thread / kTileSide); }
 TERCET_FUNCTION int square_column(int thread) { return thread & (kTileSide - 1); }
 
-TERCET_FUNCTION TilePlace tile_place(TilePlan plan, int64_t tile, int thread) {
-  const Division plane = divide(tile, plan.by_tiles);
-  const Division image = divide(plane.quotient, plan.by_groups);
-  const int row = quotient_of((int)plane.remainder, plan.by_tiles_across);
-  const int left =
-      ((int)plane.remainder - row * (int)plan.by_tiles_across.divisor) * plan.tile_width;
+TERCET_FUNCTION TilePlace place_in_plane(TilePlan plan, int64_t image, int group, int tile,
+                                         int thread) {
+  const int row = quotient_of(tile, plan.by_tiles_across);
+  const int left = (tile - row * (int)plan.by_tiles_across.divisor) * plan.tile_width;
   const int y = row * kTileSide + square_row(thread);
 
-  TilePlace place = {image.quotient, (int)image.remainder, 0, 0};
+  TilePlace place = {image, group, 0, 0};
   if ((int64_t)y * plan.pitch < plan.size) {
     place.element = y * plan.pitch + left + square_column(thread);
     place.end = least(y * plan.pitch + least(left + plan.tile_width, plan.pitch), plan.size);
   }
   return place;
+}
+
+TERCET_FUNCTION TilePlace tile_place(TilePlan plan, int64_t tile, int thread) {
+  const Division plane = divide(tile, plan.by_tiles);
+  const Division image = divide(plane.quotient, plan.by_groups);
+  return place_in_plane(plan, image.quotient, (int)image.remainder, (int)plane.remainder, thread);
 }
 
 // A thread takes about this many samples: channels first, then squares.
