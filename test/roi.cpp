@@ -17,6 +17,7 @@ Arrays run(const Array& x, const Array& rois, const RoiPoolOptions& options) {
 
 class RoiPool : public DeviceTest {
  protected:
+  // Also in the other layout, which the kernels read differently.
   static void check(const Tensor& x, const Tensor& rois, const RoiPoolOptions& options) {
     SCOPED_TRACE(testing::Message() << to_string(x.shape()) << ", " << dtype_name(rois.dtype())
                                     << " boxes, scale " << options.spatial_scale);
@@ -28,6 +29,9 @@ class RoiPool : public DeviceTest {
     const RoiPoolResult actual = roi_pool(image, boxes, options);
     EXPECT_TRUE(equal(actual.values, values));
     EXPECT_TRUE(equal(actual.argmax, argmax.as(int32)));
+    const RoiPoolResult other = roi_pool(stored_channels_last(image), boxes, options);
+    EXPECT_TRUE(identical(other.values, actual.values));
+    EXPECT_TRUE(identical(other.argmax, actual.argmax));
   }
 };
 TERCET_DEVICE_SUITE(RoiPool);
@@ -77,6 +81,16 @@ TEST_P(RoiPool, MatchesReferenceOnLargeImagesAndOutputs) {
   check_shape({1, 1, 2, 3000}, 3, {1, 2500});
   check_shape({1, 70'001, 2, 2}, 2, 1);
   check_shape({70'001, 1, 2, 2}, 70'001, 1);
+}
+
+TEST_P(RoiPool, MatchesReferenceWithFewBoxesOnManyLargePlanes) {
+  const Shape shape{1, 20, 90, 300};
+  const Tensor boxes({3, 5}, float32, {0, 2, 3, 12, 9, 0, 280, 70, 310, 95, 0, 1, 1, 297, 88});
+  for (const DType dtype : {uint8, float32}) {
+    const Tensor x = random.pixels(shape, dtype);
+    check(x, boxes, {{3, 2}});
+    check(x, {{2, 5}, float32, {0, 2, 3, 12, 9, 0, 280, 70, 310, 95}}, {7});
+  }
 }
 
 TEST_P(RoiPool, FollowsMaxPoolingsRuleForTiesAndExtremes) {

@@ -7,10 +7,6 @@
 namespace tercet::test {
 namespace {
 
-Array channels_last(const Array& x) {
-  return permute_dims(ascontiguousarray(permute_dims(x, {0, 2, 3, 1})), {0, 3, 1, 2});
-}
-
 class RoiAlign : public DeviceTest {
  protected:
   // Also in the other layout, which the kernels read differently.
@@ -26,7 +22,7 @@ class RoiAlign : public DeviceTest {
     const double tolerance = 8 * working_epsilon(x.dtype()) * pixel_amplitude(x.dtype()) *
                              static_cast<double>(x.extent(2) + x.extent(3));
     EXPECT_TRUE(close(actual, x.dtype(), expected, tolerance));
-    EXPECT_TRUE(equal(roi_align(channels_last(image), boxes, options), actual));
+    EXPECT_TRUE(equal(roi_align(stored_channels_last(image), boxes, options), actual));
   }
 
   void check_shape(const Shape& shape, Index boxes, const RoiAlignOptions& options) {
@@ -87,6 +83,13 @@ TEST_P(RoiAlign, MatchesReferenceOnLargeImagesAndOutputs) {
   check_shape({1, 1, 2, 3000}, 3, {{1, 2500}});
   check_shape({1, 70'001, 2, 2}, 2, {1});
   check_shape({3, 1, 2, 2}, is_cpu() || device().is_gpu() ? 70'001 : 500, {1, 1, 1});
+}
+
+TEST_P(RoiAlign, MatchesReferenceWithFewBoxesOnManyLargePlanes) {
+  const Tensor boxes({3, 5}, float32, {0, 2, 3, 12, 9, 0, 280, 70, 310, 95, 0, 1, 1, 297, 88});
+  for (const DType dtype : {uint8, float32}) {
+    check(random.pixels({1, 36, 90, 300}, dtype), boxes, {7, 1, 2, true});
+  }
 }
 
 TEST_P(RoiAlign, BadRowsArePadding) {

@@ -103,18 +103,31 @@ TEST_P(RoiBackward, MatchesReferenceWithFewSamplesOnFewLargePlanes) {
   if (device().has_float64()) check(input, random_rois(random, 20, input), {3, 1, 2}, float64);
 }
 
+TEST_P(RoiBackward, MatchesReferenceWhereFewPixelsGetAGradient) {
+  const Shape input{2, 5, 150, 170};
+  check(input, random_rois(random, 12, input), {{3, 4}, 1, 2, true});
+  check(input, random_rois(random, 6, input, 0.5), {3, 0.5, 3});
+  check(input, repeated_box(40, {1, 63.25, 17.25, 63.375, 17.375}), {3, 1, 1, true});
+  check({1, 1, 90, 100}, bad_rois(), {2, 1, 2});
+  check({1, 1, 90, 100}, random_rois(random, 5, {1, 1, 90, 100}), {3, 1, 2}, float16);
+}
+
 TEST_P(RoiBackward, PoolingAddsExtremesAsFloatsDo) {
-  // Each row of gradients goes to the three pixels of the image.
-  const auto add = [&](const std::vector<Number>& rows) {
-    const Shape shape{2, 1, 1, 3}, input{1, 1, 1, 3};
-    return roi_pool_backward(upload({shape, float32, rows}),
-                             upload(repeated_box(2, {0, 0, 0, 2, 0})),
-                             broadcast_to(upload(Tensor::counting(input, int32)), shape), input);
-  };
-  EXPECT_TRUE(equal(add({kInfinity, kInfinity, -kInfinity, -1, -kInfinity, -kInfinity}),
-                    {{1, 1, 1, 3}, float32, {kInfinity, kNaN, -kInfinity}}));
-  EXPECT_TRUE(equal(add({0x1p127, -0x1p-126, 1, 0x1p127, -0x1p-126, -0x1p-24}),
-                    {{1, 1, 1, 3}, float32, {kInfinity, -0x1p-125, 1 - 0x1p-24}}));
+  // Each row of gradients goes to the first three pixels, which are all of the image or few of it.
+  for (const Index width : {3, 300}) {
+    const auto add = [&](const std::vector<Number>& rows) {
+      const Shape shape{2, 1, 1, 3};
+      const Array argmax = broadcast_to(upload(Tensor::counting({3}, int32)), shape);
+      return slice(
+          roi_pool_backward(upload({shape, float32, rows}),
+                            upload(repeated_box(2, {0, 0, 0, 2, 0})), argmax, {1, 1, 1, width}),
+          3, {0, 3});
+    };
+    EXPECT_TRUE(equal(add({kInfinity, kInfinity, -kInfinity, -1, -kInfinity, -kInfinity}),
+                      {{1, 1, 1, 3}, float32, {kInfinity, kNaN, -kInfinity}}));
+    EXPECT_TRUE(equal(add({0x1p127, -0x1p-126, 1, 0x1p127, -0x1p-126, -0x1p-24}),
+                      {{1, 1, 1, 3}, float32, {kInfinity, -0x1p-125, 1 - 0x1p-24}}));
+  }
 }
 
 TEST_P(RoiBackward, EveryBoxMayLandOnOnePixel) {
@@ -172,13 +185,15 @@ TEST_P(RoiBackward, BadRowsPassNoGradient) {
 TEST_P(RoiBackward, AnArgmaxOutsideItsBinPassesNoGradient) {
   // The one bin holds pixels 5, 6, 9 and 10.
   const std::vector<Number> winners{-1, -0x1p31, 0x1p31 - 1, 16, 21, 15, 4, 7, 8, 1, 13, 10};
-  const Shape shape{std::ssize(winners), 1, 1, 1}, input{1, 1, 4, 4};
-  Tensor expected(input, float32);
-  expected.set(10, 1);
-  EXPECT_TRUE(equal(roi_pool_backward(upload(Tensor::filled(shape, float32, 1)),
-                                      upload(repeated_box(shape[0], {0, 1, 1, 2, 2})),
-                                      upload({shape, int32, winners}), input),
-                    expected));
+  const Shape shape{std::ssize(winners), 1, 1, 1};
+  for (const Shape& input : {Shape{1, 1, 4, 4}, Shape{1, 1, 100, 4}}) {
+    Tensor expected(input, float32);
+    expected.set(10, 1);
+    EXPECT_TRUE(equal(roi_pool_backward(upload(Tensor::filled(shape, float32, 1)),
+                                        upload(repeated_box(shape[0], {0, 1, 1, 2, 2})),
+                                        upload({shape, int32, winners}), input),
+                      expected));
+  }
 }
 
 TEST_P(RoiBackward, PoolingRoundsFloat32BoxesAsTheForwardPassDid) {
@@ -227,6 +242,15 @@ TEST_P(RoiBackward, IsRepeatable) {
     const Array rois = upload(boxes), argmax = argmax_for(input, rois, {7});
     expect_repeatable([&] { return both(grad, rois, argmax, input); });
   }
+
+  // Few pixels get a gradient, but each of those from many bins.
+  const Shape large{1, 9, 200, 200};
+  const Array rois = upload(repeated_box(20, {0, 5, 5, 9, 9})), few = slice(grad, 0, {0, 20});
+  const Array argmax = argmax_for(large, rois, {7});
+  expect_repeatable([&] {
+    return Arrays{roi_align_backward(few, rois, large, {.sampling_ratio = 1}),
+                  roi_pool_backward(few, rois, argmax, large)};
+  });
 }
 
 TEST_P(RoiBackward, RefusesBadArguments) {

@@ -77,25 +77,23 @@ Array run_backward(const Array& grad, const Array& rois, const Dims& input_shape
     return zeros(input_shape, grad.dtype(), grad.device());
   }
   const DType real = real_for(grad.dtype());
-  const Array result(input_shape, real, grad.device());
+  Array result(input_shape, grad.dtype(), grad.device());
   const Array incoming = dense(grad, real), boxes = dense(rois, real);
   Call call(grad.device());
   kernel(call, RoiGradients{call.read(incoming), call.read(boxes), {}, call.write(result)});
-  return astype(result, grad.dtype());
+  return result;
 }
 
 Array channels_last(const Array& image) { return permute_dims(image, {0, 2, 3, 1}); }
 
 Array features_of(const Array& image, bool is_planar) {
-  return is_planar ? channels_last(contiguous(image)) : contiguous(channels_last(image));
+  return channels_last(is_planar ? contiguous(image) : image);
 }
 
-// Channels that lie side by side are read several times faster. Moving them there pays if there are
-// enough of them, and the boxes read about as much as the image holds.
-bool prefers_channels_last(const Array& image, const Dims& result_shape) {
-  constexpr std::int64_t kLeastChannels = 8, kLeastReadsPerBin = 4;
-  return image.shape()[1] >= kLeastChannels &&
-         kLeastReadsPerBin * result_shape.product() >= image.size();
+bool lies_channels_last(const Array& image) {
+  const std::int64_t channels = image.shape()[1];
+  return channels > 1 && channels <= kMostSideBySide &&
+         channels_last(image).layout().is_contiguous();
 }
 
 }  // namespace
@@ -108,8 +106,7 @@ std::pair<Array, Array> roi_pool(const Array& image, const Array& rois, Size2 ou
   const Array argmax(shape, DType::int32, image.device());
   if (values.is_empty()) return {values, argmax};
 
-  // Boxes overlap and channels share their bins, so staging the channels last nearly always pays.
-  const bool is_planar = has_few_large_planes(image.shape(), shape);
+  const bool is_planar = !lies_channels_last(image) || has_few_large_planes(image.shape(), shape);
   const Array features = features_of(image, is_planar);
   const Array boxes = dense(rois, real_for(rois.dtype()));
   Call call(image.device());
@@ -141,8 +138,7 @@ Array roi_align(const Array& image, const Array& rois, Size2 output_size,
   if (image.is_empty() || rois.is_empty()) return zeros(shape, image.dtype(), image.device());
   Array values(shape, image.dtype(), image.device());
 
-  const bool is_planar =
-      !channels_last(image).layout().is_contiguous() && !prefers_channels_last(image, shape);
+  const bool is_planar = !lies_channels_last(image);
   const Array features = features_of(image, is_planar);
   const Array boxes = dense(rois, real_for(image.dtype()));
   Call call(image.device());

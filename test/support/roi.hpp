@@ -1,4 +1,4 @@
-// Boxes for the tests of the ROI ops.
+// Inputs for the tests of the ROI ops.
 #pragma once
 
 #include <vector>
@@ -6,6 +6,10 @@
 #include "support/random.hpp"
 
 namespace tercet::test {
+
+inline Array stored_channels_last(const Array& x) {
+  return permute_dims(ascontiguousarray(permute_dims(x, {0, 2, 3, 1})), {0, 3, 1, 2});
+}
 
 // Of every size, and sometimes inverted or partly or wholly outside the image.
 inline Tensor random_rois(Random& random, Index count, const Shape& image, double scale = 1,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/portable/roi.h"
+#include "backend/portable/roi_patch.h"
 #include "backend/roi.hpp"
 
 namespace tercet::impl {
@@ -19,6 +19,16 @@ inline RoiShape roi_shape(const RoiGradients& arrays) {
   View features = arrays.result;
   features.shape = {features.shape[0], features.shape[2], features.shape[3], features.shape[1]};
   return roi_shape(features, arrays.grad);
+}
+
+inline bool has_few_large_planes(const RoiShape& shape) {
+  return has_few_large_planes({shape.batch, shape.channels, shape.height, shape.width},
+                              {1, shape.channels, shape.bin_rows, shape.bin_columns});
+}
+
+inline int result_format(const RoiGradients& arrays) {
+  if (arrays.result.dtype == arrays.grad.dtype) return kResultIsReal;
+  return arrays.result.dtype == DType::float16 ? kResultIsFloat16 : kResultIsBFloat16;
 }
 
 template <class Real>

@@ -43,7 +43,8 @@ inline RoiGatherPlan plan_roi_gather(const RoiGradients& arrays, int group) {
           .tiles = tiles * shape.batch,
           .touch_unit = divide_up(all_pieces * tiles, 1 << 30),
           .pieces = static_cast<int>(all_pieces),
-          .slots = slots > 2 ? static_cast<int>(slots) : 0};
+          .slots = slots > 2 ? static_cast<int>(slots) : 0,
+          .format = result_format(arrays)};
 }
 
 inline RoiGather prepare_roi_gather(Launch& launch, const RoiGradients& arrays, int group) {

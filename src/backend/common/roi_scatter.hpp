@@ -63,7 +63,8 @@ inline RoiScatterPlan plan_roi_scatter(const RoiGradients& arrays, int group, in
           .box_pitch = std::int64_t{shape.channels} * bins,
           .channels = channels,
           .ways = roi_scatter_ways(channels * bins, group),
-          .bits = 63 - static_cast<int>(std::bit_width(most_terms))};
+          .bits = 63 - static_cast<int>(std::bit_width(most_terms)),
+          .format = result_format(arrays)};
 }
 
 inline RoiScatter prepare_roi_scatter(Launch& launch, const RoiGradients& arrays, bool is_pooled,

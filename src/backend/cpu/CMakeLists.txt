@@ -28,6 +28,7 @@ add_library(tercet_cpu OBJECT
   roi.cpp
   roi_align.cpp
   roi_backward.cpp
+  roi_schedule.cpp
   sample.cpp
   sample_backward.cpp
   scan.cpp

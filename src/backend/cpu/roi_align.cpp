@@ -1,6 +1,6 @@
-// A task is one box and a block of channels, which share the box's taps. With many channels side by
-// side, lanes run across them. Otherwise they run along the image's rows to blend those into a
-// line, and then across the bins to blend the line. Both add the same terms in the same order.
+// Lanes run across a block of channels, which a slab holds for many boxes; see roi_slab-inl.hpp.
+// Pixels that are read too seldom for that are read where they lie, and planar ones along their
+// rows; see roi_line-inl.hpp. Every way adds the same terms in the same order.
 #define HWY_TARGET_INCLUDE "backend/cpu/roi_align.cpp"
 #include <hwy/foreach_target.h>
 
@@ -10,207 +10,226 @@
 #include <vector>
 
 #include "backend/common/roi.hpp"
-#include "backend/copy.hpp"
 #include "backend/cpu/kernels-inl.hpp"
 #include "backend/cpu/roi_backward-inl.hpp"
-#include "backend/cpu/roi_taps-inl.hpp"
-#include "backend/cpu/simd-inl.hpp"
+#include "backend/cpu/roi_line-inl.hpp"
+#include "backend/cpu/roi_schedule.hpp"
+#include "backend/cpu/roi_slab-inl.hpp"
 #include "backend/roi_align.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
-// Lanes run across the channels if there are this many.
-constexpr int kManyChannels = 8;
-
-constexpr int kChannelBlock = 256, kBinBlock = 64;
-
-// Some channels of one box, and where their values go.
-template <class T>
-struct Task {
-  const T* image;
-  T* values;
-  int channels;
-  std::int64_t row_pitch, pixel_pitch, channel_pitch;
-  const RoiTaps<RealFor<T>>& rows;
-  const RoiTaps<RealFor<T>>& columns;
-};
-
-// Several vectors of neighbouring elements, each blended over some rows. The last has `count`
-// lanes.
-template <int vectors, class T, class Real>
-HWY_INLINE auto blend_rows(const T* from, std::int64_t pitch, std::span<const RoiTap<Real>> rows,
-                           int count) {
-  std::array<Vector<Real>, vectors> sums;
-  sums.fill(splat(Real{}));
-  for (const auto [weight, row] : rows) {
-    for (int i = 0; i < vectors; ++i) {
-      const int lanes = i + 1 < vectors ? kLanes<Real> : count;
-      sums[i] = hn::MulAdd(splat(weight), load_real(from + row * pitch + i * kLanes<Real>, lanes),
-                           sums[i]);
-    }
-  }
-  return sums;
-}
-
-template <int vectors, class T>
-HWY_INLINE void blend_bin(const Task<T>& task, int row, int column, int channel, int count, T* to) {
-  using Real = RealFor<T>;
-  std::array<Vector<Real>, vectors> sums;
-  sums.fill(splat(Real{}));
-  for (const auto [weight, x] : task.columns[column]) {
-    const auto blended = blend_rows<vectors>(task.image + x * task.pixel_pitch + channel,
-                                             task.row_pitch, task.rows[row], count);
-    for (int i = 0; i < vectors; ++i) sums[i] = hn::MulAdd(splat(weight), blended[i], sums[i]);
-  }
-  for (int i = 0; i < vectors; ++i) store_real(sums[i], to + channel + i * kLanes<Real>);
-}
-
-template <class T>
-void align_across_channels(Launch& launch, const Task<T>& task) {
-  constexpr int kStep = kLanes<RealFor<T>>, kPitch = kChannelBlock + 16;
-  const int across = task.columns.bins(), bins = task.rows.bins() * across;
-  alignas(64) std::array<T, kBinBlock * kPitch> tile;
-  for (int first = 0; first < bins; first += kBinBlock) {
-    const int count = std::min(kBinBlock, bins - first);
-    for (int bin = 0; bin < count; ++bin) {
-      const int row = (first + bin) / across, column = (first + bin) % across;
-      int channel = 0;
-      for (; channel + 4 * kStep <= task.channels; channel += 4 * kStep) {
-        blend_bin<4>(task, row, column, channel, kStep, &tile[bin * kPitch]);
-      }
-      for (; channel < task.channels; channel += kStep) {
-        blend_bin<1>(task, row, column, channel, std::min(kStep, task.channels - channel),
-                     &tile[bin * kPitch]);
-      }
-    }
-    const Dims shape{task.channels, count};
-    copy_kernels().transpose(launch, {tile.data(), 0, kDTypeOf<T>, shape, {1, kPitch}},
-                             {task.values, first, kDTypeOf<T>, shape, {bins, 1}});
-  }
-}
-
-// The vectors of an image's row that a box reads, laid end to end, and its bins' taps into them.
 template <class Real>
-struct Line {
-  static constexpr int kStep = kLanes<Real>;
+struct Pass {
+  const View& features;
+  bool is_planar;
+  const View &boxes, &values;
+  RoiRule<Real> rule;
+  RoiShape shape;
+};
 
-  std::vector<std::int64_t> starts;  // Of each vector, in the image's row.
-  std::vector<Real> values;          // After a vector of zeros, for bins that run out of taps.
+// The taps of each box of a run.
+template <class Real>
+class RunTaps {
+ public:
+  explicit RunTaps(const Pass<Real>& pass) : pass_(pass) {}
 
-  // For each vector of bins, the number of its taps; and then a vector for each of those.
-  std::vector<int> depths;
-  std::vector<IndexFor<Real>> places;
-  std::vector<Real> weights;
-
-  // A bin's taps may start before the last bin's have ended.
-  std::size_t place_of(std::int64_t element) {
-    for (std::size_t at = starts.size(); at > 0 && at + 2 > starts.size(); --at) {
-      const std::int64_t lane = element - starts[at - 1];
-      if (lane >= 0 && lane < kStep) return at * kStep + lane;
+  void list(const BoxRun& run) {
+    if (run.boxes.data() == listed_) return;
+    listed_ = run.boxes.data();
+    rows_.clear(), columns_.clear(), extents_.clear();
+    constexpr std::array<Real, 5> kNowhere{0, INFINITY, INFINITY, INFINITY, INFINITY};
+    for (const std::int64_t box : run.boxes) {
+      const Real* row =
+          run.image < 0 ? kNowhere.data() : pass_.boxes.template data<Real>() + 5 * box;
+      rows_.append(row, pass_.rule, roi_axis(pass_.shape, true));
+      columns_.append(row, pass_.rule, roi_axis(pass_.shape, false));
+      const BoxTaps<Real> taps = (*this)[extents_.size()];
+      extents_.push_back({pixels_of(taps.rows.all()), pixels_of(taps.columns.all())});
     }
-    starts.push_back(element);
-    return starts.size() * kStep;
   }
 
-  HWY_NOINLINE void lay_out(const RoiTaps<Real>& columns, std::int64_t pixel_pitch) {
-    starts.clear(), depths.clear(), places.clear(), weights.clear();
-    for (int first = 0; first < columns.bins(); first += kStep) {
-      const int count = std::min(kStep, columns.bins() - first);
-      std::size_t depth = 0;
-      for (int lane = 0; lane < count; ++lane)
-        depth = std::max(depth, columns[first + lane].size());
-      const std::size_t start = places.size();
-      depths.push_back(static_cast<int>(depth));
-      places.resize(start + depth * kStep);
-      weights.resize(places.size());
-      for (int lane = 0; lane < count; ++lane) {
-        std::size_t at = start + lane;
-        for (const auto [weight, x] : columns[first + lane]) {
-          places[at] = static_cast<IndexFor<Real>>(place_of(x * pixel_pitch));
-          weights[at] = weight;
-          at += kStep;
-        }
+  BoxTaps<Real> operator[](std::size_t box) const {
+    const std::size_t down = pass_.shape.bin_rows, across = pass_.shape.bin_columns;
+    return {rows_.bins(box * down, down), columns_.bins(box * across, across)};
+  }
+
+  const Rectangle& extent(std::size_t box) const { return extents_[box]; }
+
+  std::int64_t reads(std::size_t box) const {
+    return std::ssize((*this)[box].rows.all()) * std::ssize((*this)[box].columns.all());
+  }
+
+ private:
+  static Range pixels_of(Taps<Real> taps) {
+    if (taps.empty()) return {0, 0};
+    const auto [first, last] = std::ranges::minmax(taps, {}, &RoiTap<Real>::pixel);
+    return {first.pixel, last.pixel + 1};
+  }
+
+  const Pass<Real>& pass_;
+  const std::int64_t* listed_ = nullptr;
+  RoiTaps<Real> rows_, columns_;
+  std::vector<Rectangle> extents_;
+};
+
+// A row of bins. read(y, x, i) gives a pixel's i-th vector. `rows` may be an array, which stays in
+// registers.
+template <class Real, class Rows, class Read>
+HWY_INLINE void blend_bins(const Rows rows, const BinTaps<Real> columns, const Read read,
+                           BinWriter<Real>& writer) {
+  for (int column = 0; column < columns.bins(); ++column) {
+    Block<Real> sums;
+    sums.fill(splat(Real{}));
+    for (const auto [column_weight, x] : columns[column]) {
+      for (int i = 0; i < kBlockVectors; ++i) {
+        Vector<Real> sum = splat(Real{});
+        for (const auto [weight, y] : rows) sum = hn::MulAdd(splat(weight), read(y, x, i), sum);
+        sums[i] = hn::MulAdd(splat(column_weight), sum, sums[i]);
       }
     }
-    values.resize((starts.size() + 1) * kStep);
+    writer.put(sums);
+  }
+}
+
+template <std::size_t count, class Real>
+HWY_INLINE std::array<RoiTap<Real>, count> first_taps(Taps<Real> taps) {
+  std::array<RoiTap<Real>, count> first;
+  for (std::size_t i = 0; i < count; ++i) first[i] = taps[i];
+  return first;
+}
+
+template <class Real>
+HWY_NOINLINE void align_in_slab(const Slab<Real>& slab, const BoxTaps<Real>& box,
+                                BinWriter<Real>& writer) {
+  const std::int64_t top = slab.held().rows.begin, left = slab.held().columns.begin;
+  const auto read = [=, corner = slab.at(slab.held().rows.begin, slab.held().columns.begin),
+                     pitch = slab.row_pitch()](int y, int x, int i) {
+    return load(corner + (y - top) * pitch + (x - left) * kBlock<Real> + i * kLanes<Real>);
+  };
+  for (int row = 0; row < box.rows.bins(); ++row) {
+    const Taps<Real> rows = box.rows[row];
+    switch (rows.size()) {
+      case 2: blend_bins(first_taps<2>(rows), box.columns, read, writer); break;
+      case 3: blend_bins(first_taps<3>(rows), box.columns, read, writer); break;
+      case 4: blend_bins(first_taps<4>(rows), box.columns, read, writer); break;
+      default: blend_bins(rows, box.columns, read, writer);
+    }
+  }
+}
+
+// What a share needs for boxes that no slab holds.
+template <class Real>
+struct Direct {
+  const Pass<Real>& pass;
+  BinWriter<Real>& writer;
+  Line<Real> line = {};
+
+  template <class T>
+  HWY_NOINLINE void align(const BoxRun& run, std::int64_t box, const BoxTaps<Real>& taps) {
+    const RoiShape& shape = pass.shape;
+    const std::int64_t pixels = shape.height * shape.width;
+    const std::int64_t pitch = pass.is_planar ? 1 : shape.channels;
+    const std::int64_t channel_pitch = pass.is_planar ? pixels : 1;
+    const Source<T> image{pass.features.template data<T>() +
+                              std::max<std::int64_t>(run.image, 0) * pixels * shape.channels +
+                              run.channels.begin * channel_pitch,
+                          shape.width * pitch, pitch, channel_pitch};
+    const int channels = run.channels.end - run.channels.begin;
+    if (pass.is_planar || shape.channels < kManyChannels) {
+      const std::int64_t first = box * shape.channels + run.channels.begin;
+      T* to = pass.values.template data<T>() + first * shape.bin_rows * shape.bin_columns;
+      return align_along_rows(image, taps, channels, line, to);
+    }
+    const auto read = [=](int y, int x, int i) {
+      const int first = std::min(i * kLanes<Real>, channels - 1);
+      return load_real(image.data + y * image.row_pitch + x * pitch + first,
+                       std::min(kLanes<Real>, channels - first));
+    };
+    for (int row = 0; row < taps.rows.bins(); ++row) {
+      blend_bins(taps.rows[row], taps.columns, read, writer);
+    }
   }
 };
 
-template <class T>
-void align_along_rows(const Task<T>& task, Line<RealFor<T>>& line) {
-  using Real = RealFor<T>;
-  constexpr int kStep = kLanes<Real>;
-  line.lay_out(task.columns, task.pixel_pitch);
-  const std::int64_t row_length = task.row_pitch - task.pixel_pitch + 1;
-  T* to = task.values;
-  for (int channel = 0; channel < task.channels; ++channel) {
-    for (int row = 0; row < task.rows.bins(); ++row) {
-      Real* blended = line.values.data();
-      for (const std::int64_t start : line.starts) {
-        const auto count = static_cast<int>(std::min<std::int64_t>(kStep, row_length - start));
-        store(blend_rows<1>(task.image + channel * task.channel_pitch + start, task.row_pitch,
-                            task.rows[row], count)[0],
-              blended += kStep);
+// The parts that depend on the dtype.
+template <class Real>
+struct PixelCodec {
+  ReadRuns<Real> read;
+  WriteRuns<Real> write;
+  void (Direct<Real>::*align)(const BoxRun&, std::int64_t, const BoxTaps<Real>&);
+};
+
+template <class T, class Real = RealFor<T>>
+PixelCodec<Real> pixel_codec() {
+  const ReadRuns<Real> read = [](const Runs<Real> runs) {
+    runs.template for_each<T>(
+        [](const T* from, Real* to, int count) { store(load_real(from, count), to); });
+    return false;
+  };
+  const WriteRuns<Real> write = [](const Runs<Real> runs) {
+    runs.template for_each<T>(
+        [](T* to, const Real* from, int count) { store_real(load(from), to, count); });
+  };
+  return {read, write, &Direct<Real>::template align<T>};
+}
+
+template <class Real>
+void align_runs(const Pass<Real>& pass, const PixelCodec<Real>& codec, std::span<const BoxRun> runs,
+                Slab<Real>* slab) {
+  BinWriter<Real> writer(pass.values, codec.write);
+  Direct<Real> direct{pass, writer};
+  RunTaps<Real> taps(pass);
+
+  // Planar pixels are slow to read where they lie.
+  const std::int64_t gain = pass.is_planar ? kSlabGain : 1;
+  for (const BoxRun& run : runs) {
+    taps.list(run);
+    if (slab != nullptr) {
+      Rectangle all{};
+      std::int64_t reads = 0;
+      for (std::size_t index = 0; index < run.boxes.size(); ++index) {
+        all = all.joined(taps.extent(index));
+        reads += taps.reads(index);
       }
-      std::size_t at = 0;
-      int remaining = task.columns.bins();
-      for (const int depth : line.depths) {
-        Vector<Real> sum = splat(Real{});
-        for (int tap = 0; tap < depth; ++tap, at += kStep) {
-          sum = hn::MulAdd(load(&line.weights[at]),
-                           hn::GatherIndex(Tag<Real>(), line.values.data(), load(&line.places[at])),
-                           sum);
-        }
-        store_real(sum, to, std::min(kStep, remaining));
-        to += std::min(kStep, remaining);
-        remaining -= kStep;
+      slab->choose(run.image, run.channels);
+      slab->tries_to_hold(all, gain * reads);
+    }
+    for (std::size_t index = 0; index < run.boxes.size(); ++index) {
+      writer.start(run.boxes[index], run.channels);
+      if (slab != nullptr &&
+          slab->tries_to_hold(taps.extent(index), gain * taps.reads(index) / 2)) {
+        align_in_slab(*slab, taps[index], writer);
+      } else {
+        (direct.*codec.align)(run, run.boxes[index], taps[index]);
       }
     }
   }
 }
 
-template <class T>
-void align_boxes(Launch& launch, const View& features, bool is_planar, const View& boxes,
-                 const View& values, const RoiOptions& options) {
-  using Real = RealFor<T>;
-  const RoiShape shape = roi_shape(features, values);
-  const RoiRule<Real> rule = roi_rule<Real>(options);
-  const std::int64_t bins = shape.bin_rows * shape.bin_columns, pixels = shape.height * shape.width;
-  const std::int64_t pixel_pitch = is_planar ? 1 : shape.channels;
-  const std::int64_t channel_pitch = is_planar ? pixels : 1;
+template <class Real>
+void align_boxes(Launch& launch, const Pass<Real>& pass, const PixelCodec<Real>& codec) {
+  const bool has_slabs = pass.shape.channels >= kManyChannels;
+  const std::int64_t pixels = pass.rule.ratio > 0 ? 0 : pass.shape.height * pass.shape.width / 4;
+  const std::int64_t cost =
+      (32 * pass.shape.bin_rows * std::int64_t{pass.shape.bin_columns} + pixels) *
+      pass.boxes.shape[0] * std::max(pass.shape.channels, 4);  // At a guess.
 
   // A few boxes are cut finer, to keep all threads busy.
-  const int block = even_run(shape.channels, static_cast<int>(std::clamp<std::int64_t>(
-                                                 boxes.shape[0] * shape.channels / thread_count(),
-                                                 is_planar ? 1 : 64, kChannelBlock)));
-  const int step = is_planar ? block : static_cast<int>(round_up(block, 16));
-  const std::int64_t blocks = divide_up(shape.channels, step), tasks = boxes.shape[0] * blocks;
-  const std::int64_t reads = options.sampling_ratio > 0 ? 8 * bins : 8 * bins + pixels / 16;
-  parallel_for(tasks, reads * std::max(block, 4) * 4, [&](auto begin, auto end) {
-    RoiTaps<Real> rows, columns;
-    Line<Real> line;
-    for (std::int64_t index = begin; index < end; ++index) {
-      const Real* box = boxes.data<Real>() + 5 * (index / blocks);
-      const Range channels = nth_run(static_cast<int>(index % blocks), step, shape.channels);
-      const int count = channels.end - channels.begin;
-      T* to = values.data<T>() + (index / blocks * shape.channels + channels.begin) * bins;
-      const std::int64_t image = roi_image(box, shape.batch);
-      if (image < 0) {
-        std::fill_n(to, count * bins, T{});
-        continue;
-      }
-      rows.list(box, rule, roi_axis(shape, true));
-      columns.list(box, rule, roi_axis(shape, false));
-      const T* from =
-          features.data<T>() + image * pixels * shape.channels + channels.begin * channel_pitch;
-      const Task<T> task{from,          to,   count,  shape.width * pixel_pitch, pixel_pitch,
-                         channel_pitch, rows, columns};
-      if (is_planar || shape.channels < kManyChannels) {
-        align_along_rows(task, line);
+  const bool has_few_boxes = pass.boxes.shape[0] < thread_count();
+  const RoiSchedule schedule(pass.boxes, pass.shape, !has_slabs && has_few_boxes ? 1 : kBlock<Real>,
+                             cost, has_slabs ? 1 : 4);
+  const View slabs =
+      has_slabs ? Slab<Real>::allocate(launch, pass.features, schedule.shares()) : View{};
+  parallel_for(schedule.shares(), cost / schedule.shares(), [&](auto begin, auto end) {
+    for (std::int64_t share = begin; share < end; ++share) {
+      if (has_slabs) {
+        Slab<Real> slab(pass.features, pass.is_planar, codec.read, slabs, share);
+        align_runs(pass, codec, schedule[share], &slab);
       } else {
-        align_across_channels(launch, task);
+        align_runs<Real>(pass, codec, schedule[share], nullptr);
       }
     }
   });
@@ -220,7 +239,10 @@ struct RoiAlign final : RoiAlignKernels {
   void roi_align(Launch& launch, const View& features, bool is_planar, const View& boxes,
                  const View& values, const RoiOptions& options) const override {
     visit_pixel(features.dtype, [&]<class T>() {
-      align_boxes<T>(launch, features, is_planar, boxes, values, options);
+      using Real = RealFor<T>;
+      const Pass<Real> pass{
+          features, is_planar, boxes, values, roi_rule<Real>(options), roi_shape(features, values)};
+      align_boxes(launch, pass, pixel_codec<T>());
     });
   }
 

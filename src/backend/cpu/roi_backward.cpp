@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/cpu/roi_backward-inl.hpp"
+#include "backend/cpu/roi_sums-inl.hpp"
 #include "backend/cpu/roi_taps-inl.hpp"
 #include "backend/cpu/roi_tiles-inl.hpp"
 #include "backend/portable/divider.h"
@@ -15,52 +16,31 @@ HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
-// The sums are [pixel, channel], and lanes run across the channels, which share their
-// taps.
-template <class Real, int block>
+template <class Real, int block, class Sums = DenseSums<Real, block>>
 struct AlignedScatter {
-  static constexpr int kPixelPitch = block;
-  static int channel_pitch(const PixelTile& /*tile*/) { return 1; }
-
   static Range extent(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
     return roi_extent(box, rule, axis, {0, axis.bins});
   }
 
-  RoiTaps<Real> rows, columns;
+  Sums sums;
+  RoiTaps<Real> row_taps, column_taps;
 
-  void add(const RoiPass<Real>& pass, std::int64_t box, const PixelTile& tile, double* sums) {
-    rows.list(pass.row_of(box), pass.rule, roi_axis(pass.shape, true), tile.rows);
-    columns.list(pass.row_of(box), pass.rule, roi_axis(pass.shape, false), tile.columns);
-    const Real* grad =
-        pass.arrays.grad.template data<Real>() + pass.start(box, tile.channels.begin);
-    const std::int64_t bins = pass.bins();
+  void add(const RoiPass<Real>& pass, std::int64_t box, const PixelTile& tile) {
+    const BinTaps<Real> rows =
+        row_taps.list(pass.row_of(box), pass.rule, roi_axis(pass.shape, true), tile.rows);
+    if (rows.all().empty()) return;
+    const BinTaps<Real> columns =
+        column_taps.list(pass.row_of(box), pass.rule, roi_axis(pass.shape, false), tile.columns);
+    const Real* grad = pass.grad_of(box, tile.channels.begin);
+    const int channels = std::min(block, tile.depth());
     alignas(64) std::array<double, block> incoming{};
     for (int row = 0; row < rows.bins(); ++row) {
       for (int column = 0; column < columns.bins() && !rows[row].empty(); ++column) {
         if (columns[column].empty()) continue;
         const Real* from = grad + row * columns.bins() + column;
-        const int channels = std::min(block, tile.channels.end - tile.channels.begin);
         for (int channel = 0; channel < channels; ++channel)
-          incoming[channel] = from[channel * bins];
-        add_bin(incoming.data(), rows[row], columns[column], tile.width(), sums);
-      }
-    }
-  }
-
-  static HWY_INLINE void add_bin(const double* HWY_RESTRICT incoming,
-                                 std::span<const RoiTap<Real>> down,
-                                 std::span<const RoiTap<Real>> across, int width,
-                                 double* HWY_RESTRICT sums) {
-    const hn::CappedTag<double, block> tag;
-    constexpr int kStep = std::min(block, kLanes<double>);
-    for (const auto [row_weight, y] : down) {
-      for (const auto [column_weight, x] : across) {
-        const auto weight = hn::Set(tag, double{row_weight} * column_weight);
-        double* to = sums + (y * width + x) * block;
-        for (int at = 0; at < block; at += kStep) {
-          hn::StoreU(hn::MulAdd(weight, hn::LoadU(tag, incoming + at), hn::LoadU(tag, to + at)),
-                     tag, to + at);
-        }
+          incoming[channel] = from[channel * pass.bins()];
+        sums.add_bin(incoming.data(), rows[row], columns[column], tile.width());
       }
     }
   }
@@ -77,17 +57,18 @@ HWY_INLINE Vector<std::uint32_t> quotients_of(Vector<std::uint32_t> numbers, Div
   return hn::ShiftRightSame(high + numbers, static_cast<int>(by.shift));
 }
 
-// The sums are [channel, pixel], and lanes run across the bins to check their argmax.
-// One that is outside its bin or the tile goes to a spare sum.
-template <class Real>
+// Lanes run across the bins to check their argmax. One that is outside its bin or the tile goes to
+// a spare place.
+template <class Real, class Sums>
 struct PooledScatter {
-  static constexpr int kPixelPitch = 1, kStep = kLanes<std::int32_t>;
-  static int channel_pitch(const PixelTile& tile) { return tile.area() + kStep; }
+  static constexpr int kStep = kLanes<std::int32_t>;
 
   static Range extent(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
     const RoiSpan span = pooled_span(box, rule, axis);
     return {roi_bin(span, 0, axis.length).begin, roi_bin(span, axis.bins - 1, axis.length).end};
   }
+
+  Sums sums;
 
   // Of the bins in the rows that touch the tile, and clipped to it.
   std::vector<std::int32_t> tops, bottoms, lefts, rights, places;
@@ -110,8 +91,7 @@ struct PooledScatter {
     while (first < end && rows[first].begin >= rows[first].end) ++first;
     while (first < end && rows[end - 1].begin >= rows[end - 1].end) --end;
 
-    for (auto* list : {&tops, &bottoms, &lefts, &rights, &places})
-      list->resize(pass.bins() + kStep);
+    for (auto* list : {&tops, &bottoms, &lefts, &rights}) list->resize(pass.bins() + kStep);
     const int across = pass.shape.bin_columns;
     for (int row = first, bin = first * across; row < end; ++row) {
       const Range down = rows[row];
@@ -126,12 +106,11 @@ struct PooledScatter {
 
   // It works on copies, since a vector store may alias anything else.
   void find_places(const std::int32_t* argmax, Range bins, RoiShape shape, Divider by_width,
-                   PixelTile tile) {
+                   PixelTile tile, std::int32_t* to) const {
     const Tag<std::int32_t> integers;
     const auto spare = count_from(tile.area()), last = splat(shape.height * shape.width - 1);
     const std::int32_t *top = tops.data(), *bottom = bottoms.data();
     const std::int32_t *left = lefts.data(), *right = rights.data();
-    std::int32_t* to = places.data();
     for (int at = bins.begin; at < bins.end; at += kStep) {
       const auto given = load_first(integers, argmax + at, std::min(kStep, bins.end - at));
       const auto pixel = hn::Min(hn::Max(given, splat(0)), last);
@@ -146,25 +125,59 @@ struct PooledScatter {
     }
   }
 
-  void add(const RoiPass<Real>& pass, std::int64_t box, const PixelTile& tile, double* sums) {
+  template <int count>
+  HWY_INLINE void add_channels(const Real* grad, std::int64_t pitch, Range bins, int first) {
+    const std::int32_t* place = places.data();
+    for (int bin = bins.begin; bin < bins.end; ++bin) {
+      for (int i = 0; i < count; ++i) {
+        sums.add(first + i, place[i * (pitch + kStep) + bin], grad[i * pitch + bin]);
+      }
+    }
+  }
+
+  void add(const RoiPass<Real>& pass, std::int64_t box, const PixelTile& tile) {
+    // Neighbouring bins often share a pixel, so one channel's additions would wait for each other.
+    constexpr int kTogether = 4;
     const Range bins = place_bins(pass, pass.row_of(box), tile);
     const Divider by_width = divider_of(pass.shape.width);
-    for (int channel = tile.channels.begin; channel < tile.channels.end; ++channel) {
-      const std::int64_t start = pass.start(box, channel);
-      find_places(pass.arrays.argmax.template data<std::int32_t>() + start, bins, pass.shape,
-                  by_width, tile);
-      const Real* grad = pass.arrays.grad.template data<Real>() + start;
-      double* plane = sums + (channel - tile.channels.begin) * channel_pitch(tile);
-      for (int bin = bins.begin; bin < bins.end; ++bin) plane[places[bin]] += grad[bin];
+    const std::int64_t pitch = pass.bins();
+    places.resize(kTogether * (pitch + kStep));
+    const std::int32_t* argmax = pass.arrays.argmax.template data<std::int32_t>() +
+                                 (box * pass.shape.channels + tile.channels.begin) * pitch;
+    for (int first = 0; first < tile.depth();) {
+      const int count = first + kTogether <= tile.depth() ? kTogether : 1;
+      const Real* grad = pass.grad_of(box, tile.channels.begin + first);
+      for (int i = 0; i < count; ++i) {
+        find_places(argmax + (first + i) * pitch, bins, pass.shape, by_width, tile,
+                    &places[i * (pitch + kStep)]);
+      }
+      if (count == 1) {
+        add_channels<1>(grad, pitch, bins, first);
+      } else {
+        add_channels<kTogether>(grad, pitch, bins, first);
+      }
+      first += count;
     }
   }
 };
+
+// They pay if most pixels get no term. A bin passes `terms` at most.
+bool takes_sparse_sums(const RoiGradients& arrays, double terms) {
+  return arrays.result.dtype == arrays.grad.dtype &&
+         4 * terms * static_cast<double>(arrays.grad.size()) <
+             static_cast<double>(arrays.result.size());
+}
 
 }  // namespace
 
 void scatter_aligned(const RoiGradients& arrays, const RoiOptions& options) {
   visit_real_for(arrays.grad.dtype, [&]<class Real>() {
     const RoiPass<Real> pass{roi_shape(arrays), roi_rule<Real>(options), arrays};
+    const double taps = 2 * static_cast<double>(options.sampling_ratio);
+    if (taps > 0 && takes_sparse_sums(arrays, taps * taps)) {
+      return scatter_by_tiles<AlignedScatter<Real, 4, SparseSums<Real>>>(
+          pass, even_run(pass.shape.channels, 4));
+    }
     if (pass.shape.channels == 1) return scatter_by_tiles<AlignedScatter<Real, 1>>(pass, 1);
     if (pass.shape.channels <= 12) return scatter_by_tiles<AlignedScatter<Real, 4>>(pass, 4);
     scatter_by_tiles<AlignedScatter<Real, 32>>(pass, 32);
@@ -174,7 +187,12 @@ void scatter_aligned(const RoiGradients& arrays, const RoiOptions& options) {
 void scatter_pooled(const RoiGradients& arrays, double spatial_scale, DType box_dtype) {
   visit_real_for(arrays.grad.dtype, [&]<class Real>() {
     const RoiPass<Real> pass{roi_shape(arrays), roi_rule<Real>({spatial_scale}, box_dtype), arrays};
-    scatter_by_tiles<PooledScatter<Real>>(pass, even_run(pass.shape.channels, 16));
+    if (takes_sparse_sums(arrays, 4)) {
+      return scatter_by_tiles<PooledScatter<Real, SparseSums<Real>>>(
+          pass, even_run(pass.shape.channels, 4));
+    }
+    scatter_by_tiles<PooledScatter<Real, DenseSums<Real, 1>>>(pass,
+                                                              even_run(pass.shape.channels, 16));
   });
 }
 

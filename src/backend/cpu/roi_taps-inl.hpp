@@ -17,10 +17,28 @@ HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 
 template <class Real>
+using Taps = std::span<const RoiTap<Real>>;
+
+// Some bins that follow each other.
+template <class Real>
+struct BinTaps {
+  const RoiTap<Real>* taps;
+  std::span<const std::size_t> ends;  // After the first bin's beginning.
+
+  int bins() const { return static_cast<int>(ends.size()) - 1; }
+  Taps<Real> operator[](int bin) const { return {taps + ends[bin], taps + ends[bin + 1]}; }
+  Taps<Real> all() const { return {taps + ends.front(), taps + ends.back()}; }
+};
+
+template <class Real>
 class RoiTaps {
  public:
-  HWY_NOINLINE void list(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
-    clear();
+  void clear() {
+    taps_.clear();
+    ends_.resize(1);
+  }
+
+  HWY_NOINLINE void append(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
     for (int bin = 0; bin < axis.bins; ++bin) {
       const RoiSamples<Real> samples = roi_samples(box, rule, axis, bin);
       for (int index = 0; index < samples.taps; ++index) add(roi_tap(samples, index));
@@ -29,36 +47,35 @@ class RoiTaps {
   }
 
   // Only those among some pixels, which they count from the first.
-  HWY_NOINLINE void list(const Real* box, RoiRule<Real> rule, RoiAxis axis, Range pixels) {
+  HWY_NOINLINE BinTaps<Real> list(const Real* box, RoiRule<Real> rule, RoiAxis axis, Range pixels) {
     clear();
     for (int bin = 0; bin < axis.bins; ++bin) {
       const RoiSamples<Real> samples = roi_samples(box, rule, axis, bin);
       const Range both = common_part(samples.pixels, pixels);
-      for (int pixel = both.begin; pixel < both.end; ++pixel) {
-        add({roi_weight(samples, pixel), pixel - pixels.begin});
+      const int first = samples.pixels.begin;
+      Range taps{both.begin - first, both.end - first};
+      if (both.begin < both.end && samples.taps != samples.pixels.end - first)
+        taps = {0, samples.taps};
+      for (int index = taps.begin; index < taps.end; ++index) {
+        const RoiTap<Real> tap = roi_tap(samples, index);
+        if (holds(pixels, tap.pixel)) add({tap.weight, tap.pixel - pixels.begin});
       }
       ends_.push_back(taps_.size());
     }
+    return bins(0, axis.bins);
   }
 
-  int bins() const { return static_cast<int>(ends_.size()) - 1; }
-
-  std::span<const RoiTap<Real>> operator[](int bin) const {
-    return {taps_.data() + ends_[bin], taps_.data() + ends_[bin + 1]};
+  BinTaps<Real> bins(std::size_t first, std::size_t count) const {
+    return {taps_.data(), {ends_.data() + first, count + 1}};
   }
 
  private:
-  void clear() {
-    taps_.clear();
-    ends_.assign(1, 0);
-  }
-
   void add(RoiTap<Real> tap) {
     if (tap.weight != 0) taps_.push_back(tap);
   }
 
   std::vector<RoiTap<Real>> taps_;
-  std::vector<std::size_t> ends_;
+  std::vector<std::size_t> ends_{0};
 };
 
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE

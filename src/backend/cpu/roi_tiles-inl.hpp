@@ -9,6 +9,8 @@
 #endif
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 #include <vector>
 
 #include "backend/common/roi.hpp"
@@ -19,8 +21,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 
-inline constexpr int kTileSums = 64 << 10, kWidestTile = 512;
-
 struct RoiExtent {
   std::int64_t image, box;
   Range rows, columns;
@@ -28,9 +28,29 @@ struct RoiExtent {
 
 struct PixelTile {
   Range channels, rows, columns;
+  DType dtype;
+  std::byte* corner;                      // In the result.
+  std::int64_t row_pitch, channel_pitch;  // In bytes.
 
+  int depth() const { return channels.end - channels.begin; }
+  int height() const { return rows.end - rows.begin; }
   int width() const { return columns.end - columns.begin; }
-  int area() const { return (rows.end - rows.begin) * width(); }
+  int area() const { return height() * width(); }
+
+  // Both count from the tile's first.
+  template <class T>
+  T* row(int channel, int y) const {
+    return reinterpret_cast<T*>(corner + channel * channel_pitch + y * row_pitch);
+  }
+
+  void clear() const {
+    const std::int64_t length = std::int64_t{width()} * size_of(dtype);
+    const int runs = length == row_pitch ? 1 : height();
+    for (int channel = 0; channel < depth(); ++channel) {
+      for (int y = 0; y < runs; ++y)
+        std::memset(row<std::byte>(channel, y), 0, height() / runs * length);
+    }
+  }
 };
 
 template <class Real>
@@ -41,14 +61,29 @@ struct RoiPass {
 
   std::int64_t bins() const { return shape.bin_rows * shape.bin_columns; }
   const Real* row_of(std::int64_t box) const { return arrays.boxes.data<Real>() + 5 * box; }
-  std::int64_t start(std::int64_t box, int channel) const {
-    return (box * shape.channels + channel) * bins();
+  const Real* grad_of(std::int64_t box, int channel) const {
+    return arrays.grad.data<Real>() + (box * shape.channels + channel) * bins();
+  }
+
+  PixelTile tile(std::int64_t image, Range channels, Range rows, Range columns) const {
+    const std::int64_t plane = image * shape.channels + channels.begin;
+    const std::int64_t corner = (plane * shape.height + rows.begin) * shape.width + columns.begin;
+    const DType dtype = arrays.result.dtype;
+    const std::int64_t size = size_of(dtype), row_pitch = shape.width * size;
+    return {channels,
+            rows,
+            columns,
+            dtype,
+            arrays.result.data<std::byte>() + corner * size,
+            row_pitch,
+            shape.height * row_pitch};
   }
 };
 
 // By image, and then in the order of the boxes. Padding has image -1.
-template <class Scatter, class Real>
-std::vector<RoiExtent> find_extents(const RoiPass<Real>& pass) {
+template <class Real>
+std::vector<RoiExtent> find_extents(const RoiPass<Real>& pass,
+                                    Range (*extent)(const Real*, RoiRule<Real>, RoiAxis)) {
   std::vector<RoiExtent> extents(pass.arrays.boxes.shape[0]);
   const RoiAxis down = roi_axis(pass.shape, true), across = roi_axis(pass.shape, false);
   parallel_for(std::ssize(extents), 256 * std::int64_t{down.bins + across.bins},
@@ -56,8 +91,7 @@ std::vector<RoiExtent> find_extents(const RoiPass<Real>& pass) {
                  for (std::int64_t box = begin; box < end; ++box) {
                    const Real* row = pass.row_of(box);
                    extents[box] = {roi_image(row, pass.shape.batch), box,
-                                   Scatter::extent(row, pass.rule, down),
-                                   Scatter::extent(row, pass.rule, across)};
+                                   extent(row, pass.rule, down), extent(row, pass.rule, across)};
                  }
                });
   std::ranges::sort(extents, {},
@@ -65,57 +99,41 @@ std::vector<RoiExtent> find_extents(const RoiPass<Real>& pass) {
   return extents;
 }
 
-// Without sums, it writes zeros.
-template <class Scatter, class Real>
-void write_tile(const double* sums, const PixelTile& tile, const RoiShape& shape, Real* image) {
-  const int width = tile.width();
-  for (int channel = tile.channels.begin; channel < tile.channels.end; ++channel) {
-    for (int y = tile.rows.begin; y < tile.rows.end; ++y) {
-      Real* to =
-          image + (std::int64_t{channel} * shape.height + y) * shape.width + tile.columns.begin;
-      if (sums == nullptr) {
-        std::fill_n(to, width, Real{});
-        continue;
-      }
-      const double* from = sums + (channel - tile.channels.begin) * Scatter::channel_pitch(tile) +
-                           (y - tile.rows.begin) * width * Scatter::kPixelPitch;
-      for (int x = 0; x < width; ++x) to[x] = static_cast<Real>(from[x * Scatter::kPixelPitch]);
-    }
-  }
-}
-
-// A Scatter adds one box to a tile, and says how it lays out the sums of `block` channels.
+// A Scatter adds one box to its sums, which are for a tile of `block` channels.
 template <class Scatter, class Real>
 void scatter_by_tiles(const RoiPass<Real>& pass, int block) {
+  using Sums = decltype(Scatter::sums);
   const RoiShape& shape = pass.shape;
-  const std::vector<RoiExtent> extents = find_extents<Scatter>(pass);
-  const int width = even_run(shape.width, kWidestTile);
+  const std::vector<RoiExtent> extents = find_extents(pass, Scatter::extent);
+  const int width = even_run(shape.width, std::min(Sums::kWidestTile, Sums::kMostSums / block));
   const std::int64_t across = divide_up(shape.width, width);
   const std::int64_t blocks = divide_up(shape.channels, block);
   const std::int64_t strips = shape.batch * blocks * across;
   const auto share = static_cast<int>(divide_up(shape.height, divide_up(thread_count(), strips)));
-  const int height = even_run(shape.height, std::min(share, kTileSums / block / width));
+  const int height = even_run(shape.height, std::min(share, Sums::kMostSums / block / width));
   const std::int64_t down = divide_up(shape.height, height), tasks = strips * down;
   const std::int64_t bytes = 8 * pass.arrays.grad.bytes() + pass.arrays.result.bytes();
   parallel_for(tasks, bytes / tasks, [&](auto begin, auto end) {
     Scatter scatter;
-    std::vector<double> sums;
     for (std::int64_t task = begin; task < end; ++task) {
       const std::int64_t strip = task / across / down, image = strip / blocks;
-      const PixelTile tile{nth_run(static_cast<int>(strip % blocks), block, shape.channels),
-                           nth_run(static_cast<int>(task / across % down), height, shape.height),
-                           nth_run(static_cast<int>(task % across), width, shape.width)};
-      sums.clear();
+      const PixelTile tile =
+          pass.tile(image, nth_run(static_cast<int>(strip % blocks), block, shape.channels),
+                    nth_run(static_cast<int>(task / across % down), height, shape.height),
+                    nth_run(static_cast<int>(task % across), width, shape.width));
+      bool is_touched = false;
       for (const RoiExtent& extent :
            std::ranges::equal_range(extents, image, {}, &RoiExtent::image)) {
         if (!ranges_meet(extent.rows, tile.rows) || !ranges_meet(extent.columns, tile.columns))
           continue;
-        sums.resize(block * (tile.area() + kLanes<std::int32_t>));
-        scatter.add(pass, extent.box, tile, sums.data());
+        if (!std::exchange(is_touched, true)) scatter.sums.start(tile);
+        scatter.add(pass, extent.box, tile);
       }
-      Real* result = pass.arrays.result.template data<Real>();
-      write_tile<Scatter>(sums.empty() ? nullptr : sums.data(), tile, shape,
-                          result + image * shape.channels * shape.height * shape.width);
+      if (is_touched) {
+        scatter.sums.finish(tile);
+      } else {
+        tile.clear();
+      }
     }
   });
 }

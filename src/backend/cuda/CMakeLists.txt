@@ -30,6 +30,7 @@ add_library(tercet_cuda MODULE
   roi.cu
   roi_align.cu
   roi_backward.cu
+  roi_claim.cu
   roi_scatter.cu
   sample.cu
   sample_backward.cu

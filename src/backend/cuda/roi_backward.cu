@@ -52,7 +52,7 @@ void gather_with(Launch& launch, const RoiGradients& views, RoiRule<Real> rule) 
   RoiTotals* totals = gather.marks.data<RoiTotals>();
   const typename Group::Arrays arrays{views.grad.data<Real>(),
                                       views.boxes.data<Real>(),
-                                      views.result.data<Real>(),
+                                      views.result.data<void>(),
                                       totals,
                                       reinterpret_cast<RoiTile*>(totals + 1),
                                       gather.extents.data<RoiPatch>(),

@@ -11,4 +11,8 @@ void gather_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiO
 void scatter_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options,
                            DType box_dtype, bool is_pooled);
 
+// That of either, if it has_few_terms.
+void claim_roi_gradients(Launch& launch, const RoiGradients& arrays, const RoiOptions& options,
+                         bool is_pooled);
+
 }  // namespace tercet::impl::cuda

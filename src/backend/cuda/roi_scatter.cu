@@ -33,7 +33,7 @@ void scatter_with(Launch& launch, const RoiGradients& views, RoiRule<Real> rule)
   const typename Group::Arrays arrays{views.grad.data<Real>(),
                                       views.boxes.data<Real>(),
                                       is_pooled ? views.argmax.data<int>() : nullptr,
-                                      views.result.data<Real>(),
+                                      views.result.data<void>(),
                                       scatter.reaches.data<RoiReach>(),
                                       scatter.lines.data<Range>(),
                                       scatter.taps.data<RoiTap<Real>>()};

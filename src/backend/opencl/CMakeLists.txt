@@ -19,6 +19,7 @@ add_library(tercet_opencl MODULE
   roi.cpp
   roi_align.cpp
   roi_backward.cpp
+  roi_claim.cpp
   roi_scatter.cpp
   runtime.cpp
   sample.cpp

@@ -4,11 +4,11 @@
 
 // Every step takes the same arguments.
 #define PARAMETERS                                                                         \
-  IN(Real, grad), IN(Real, boxes), OUT(Real, result), OUT(int, marks), OUT(long, extents), \
+  IN(Real, grad), IN(Real, boxes), OUT(char, result), OUT(int, marks), OUT(long, extents), \
       OUT(long, owners), OUT(Real, partials), RoiRule rule, RoiGatherPlan plan
 
 #define UNPACK(arrays)                                                                           \
-  SEEK(grad), SEEK(boxes), SEEK(result);                                                         \
+  SEEK(grad), SEEK(boxes), SEEK_RESULT(result, plan.format);                                     \
   SEEK(marks), SEEK(extents), SEEK(owners), SEEK(partials);                                      \
   global RoiTotals* totals = (global RoiTotals*)marks;                                           \
   const Arrays arrays = {                                                                        \

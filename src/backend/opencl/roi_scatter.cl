@@ -4,12 +4,12 @@
 
 // Both steps take the same arguments.
 #define PARAMETERS                                                                             \
-  IN(Real, grad), IN(Real, boxes), IN(int, argmax), OUT(Real, result), OUT(RoiReach, reaches), \
+  IN(Real, grad), IN(Real, boxes), IN(int, argmax), OUT(char, result), OUT(RoiReach, reaches), \
       OUT(Range, lines), OUT(Tap, taps), RoiRule rule, RoiScatterPlan plan
 
 // Scratch has no offset.
-#define UNPACK(arrays)                                 \
-  SEEK(grad), SEEK(boxes), SEEK(argmax), SEEK(result); \
+#define UNPACK(arrays)                                                     \
+  SEEK(grad), SEEK(boxes), SEEK(argmax), SEEK_RESULT(result, plan.format); \
   const Arrays arrays = {grad, boxes, argmax, result, reaches, lines, taps}
 
 KERNEL place_lines(PARAMETERS) {

@@ -64,17 +64,24 @@ TERCET_REAL_FUNCTION TERCET_REAL(RoiSamples) trim_samples(TERCET_REAL(RoiSamples
   return samples;
 }
 
+// All of them, without their pixels.
 TERCET_REAL_FUNCTION TERCET_REAL(RoiSamples)
-    roi_samples(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule, RoiAxis axis, int bin) {
+    even_samples(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule, RoiAxis axis, int bin) {
   const Real offset = rule.is_aligned ? (Real)0.5f : 0;
   const Real begin = box[axis.corner] * rule.scale - offset;
   const Real extent = (box[axis.corner + 2] * rule.scale - offset) - begin;
   const Real size = (!rule.is_aligned && extent < 1 ? 1 : extent) / (Real)axis.bins;
   const Real parts = rule.ratio > 0 ? rule.ratio : ceil(size);
-  TERCET_REAL(RoiSamples)
-  samples = {begin + (Real)bin * size, size, parts, parts, 1 / parts, axis.length, 0, {0, 0}};
-  if (!is_finite(size) || !is_finite(samples.start)) return samples;
-  if (parts > (Real)kFewSamples) samples = trim_samples(samples);
+  const TERCET_REAL(RoiSamples)
+      samples = {begin + (Real)bin * size, size, parts, parts, 1 / parts, axis.length, 0, {0, 0}};
+  return samples;
+}
+
+TERCET_REAL_FUNCTION TERCET_REAL(RoiSamples)
+    roi_samples(TERCET_GLOBAL const Real* box, TERCET_REAL(RoiRule) rule, RoiAxis axis, int bin) {
+  TERCET_REAL(RoiSamples) samples = even_samples(box, rule, axis, bin);
+  if (!is_finite(samples.size) || !is_finite(samples.start)) return samples;
+  if (samples.parts > (Real)kFewSamples) samples = trim_samples(samples);
   if (samples.count < 1) return samples;
 
   const Real first = sample_position(samples, (Real)0);

@@ -8,6 +8,7 @@
 #include "backend/portable/group_prelude.h"
 #include "backend/portable/roi_align.h"
 #include "backend/portable/roi_backward_plan.h"
+#include "backend/portable/roi_result.h"
 
 TERCET_NAMESPACE_BEGIN
 
@@ -21,7 +22,7 @@ struct RoiBackwardGroup {
 typedef struct {
   TERCET_GLOBAL const Real* grad;
   TERCET_GLOBAL const Real* boxes;
-  TERCET_GLOBAL Real* result;
+  TERCET_GLOBAL void* result;
   TERCET_GLOBAL RoiTotals* totals;
   TERCET_GLOBAL RoiTile* tiles;
   TERCET_GLOBAL RoiPatch* extents;  // The pixels of each piece.
@@ -232,11 +233,14 @@ TERCET_GROUP_FUNCTION void gather_tile(Arrays arrays, TERCET_REAL(RoiRule) rule,
 
   const int64_t pitch = is_slice ? (int)kGroup : shape.height * shape.width;
   const int64_t plane = (is_slice ? slot : tile.owner) * shape.channels + channels.begin;
-  TERCET_GLOBAL Real* to =
-      (is_slice ? arrays.partials + TERCET_GROUP_ITEM : arrays.result + pixel) + plane * pitch;
+  const int64_t first = plane * pitch + (is_slice ? TERCET_GROUP_ITEM : pixel);
+  TERCET_GLOBAL void* to = is_slice ? (TERCET_GLOBAL void*)arrays.partials : arrays.result;
+  const int format = is_slice ? (int)kResultIsReal : plan.format;
   TERCET_UNROLL
   for (int i = 0; i < kGatherChannels; ++i) {
-    if (has_sums && pixel >= 0 && channels.begin + i < channels.end) to[i * pitch] = sums[i];
+    if (has_sums && pixel >= 0 && channels.begin + i < channels.end) {
+      write_result(to, format, first + i * pitch, sums[i]);
+    }
   }
 }
 
@@ -253,7 +257,7 @@ TERCET_GROUP_FUNCTION void add_slices(Arrays arrays, RoiGatherPlan plan, int64_t
     sum += arrays.partials[(task + slice * shape.channels) * kGroup + TERCET_GROUP_ITEM];
   }
   const int64_t plane = task + (tile.owner - slot) * shape.channels;
-  arrays.result[plane * (shape.height * shape.width) + pixel] = sum;
+  write_result(arrays.result, plan.format, plane * (shape.height * shape.width) + pixel, sum);
 }
 
 #ifndef __OPENCL_C_VERSION__

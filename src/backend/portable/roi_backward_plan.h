@@ -26,6 +26,7 @@ TERCET_STRUCT(RoiGatherPlan) {
   int64_t touch_unit;  // Touches are counted in these, so that their number fits an int.
   int pieces;
   int slots;
+  int format;  // Of the result.
 };
 
 TERCET_STRUCT(RoiTotals) {

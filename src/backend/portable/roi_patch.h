@@ -32,6 +32,8 @@ TERCET_FUNCTION RoiPatch nth_patch(int64_t index, RoiTiling tiling, int height, 
   return patch;
 }
 
+enum { kResultIsReal, kResultIsFloat16, kResultIsBFloat16 };
+
 enum { kFarthest = 0x7FFFFFFF };
 
 // A range that is empty as zeros, and grows by atomic maxima.

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "backend/portable/group_prelude.h"
-#include "backend/portable/roi_plan.h"
+#include "backend/portable/roi_planar_plan.h"
 
 TERCET_NAMESPACE_BEGIN
 

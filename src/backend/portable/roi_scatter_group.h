@@ -4,6 +4,7 @@
 
 #include "backend/portable/group_prelude.h"
 #include "backend/portable/roi_align.h"
+#include "backend/portable/roi_result.h"
 #include "backend/portable/roi_scatter_plan.h"
 
 TERCET_NAMESPACE_BEGIN
@@ -23,7 +24,7 @@ typedef struct {
   TERCET_GLOBAL const Real* grad;
   TERCET_GLOBAL const Real* boxes;
   TERCET_GLOBAL const int* argmax;  // Only for pooling.
-  TERCET_GLOBAL Real* result;
+  TERCET_GLOBAL void* result;
   TERCET_GLOBAL RoiReach* reaches;  // The boxes of each image; then each box's rows and columns.
   TERCET_GLOBAL Range* lines;       // The pixels of each.
   TERCET_GLOBAL Tap* taps;          // [lines, kScatterTaps], and only for ROI align.
@@ -105,10 +106,12 @@ TERCET_GROUP_FUNCTION int find_boxes(Arrays arrays, RoiScatterPlan plan, RoiPatc
 }
 
 TERCET_GROUP_FUNCTION Bin read_bin(Arrays arrays, RoiScatterPlan plan, Place place, int box) {
-  const int64_t at = place.at + box * plan.box_pitch,
-                lines = (int64_t)box * (int)plan.by_lines.divisor;
-  const Bin bin = {arrays.lines[lines + place.row], arrays.lines[lines + place.column],
-                   arrays.grad[at], kIsPooled ? arrays.argmax[at] : 0, box};
+  // Unsigned products take half the instructions.
+  const uint64_t at = (uint64_t)place.at + (uint32_t)box * (uint64_t)plan.box_pitch;
+  TERCET_GLOBAL const Range* lines =
+      arrays.lines + (uint64_t)(uint32_t)box * (uint32_t)plan.by_lines.divisor;
+  const Bin bin = {lines[(uint32_t)place.row], lines[(uint32_t)place.column], arrays.grad[at],
+                   kIsPooled ? arrays.argmax[at] : 0, box};
   return bin;
 }
 
@@ -161,8 +164,10 @@ TERCET_GROUP_FUNCTION void pass_boxes(Arrays arrays, RoiScatterPlan plan, RoiPat
       Bin read[kBinsInFlight];
       TERCET_UNROLL
       for (int i = 0; i < kBinsInFlight; ++i) {
+        // The second pass starts with the boxes that are still in the cache.
+        const int index = least(next + i * plan.ways, found - 1);
         read[i] = read_bin(arrays, plan, place,
-                           first + shared->found[least(next + i * plan.ways, found - 1)]);
+                           first + shared->found[is_adding ? found - 1 - index : index]);
       }
       TERCET_UNROLL
       for (int i = 0; i < kBinsInFlight; ++i) {
@@ -193,16 +198,17 @@ TERCET_GROUP_FUNCTION void scatter_tile(Arrays arrays, RoiScatterPlan plan, int6
   }
   TERCET_SYNC();
 
-  TERCET_GLOBAL Real* planes =
-      arrays.result + (tile.owner * shape.channels + channels.begin) * (shape.height * shape.width);
+  const int64_t planes =
+      (tile.owner * shape.channels + channels.begin) * (shape.height * shape.width);
   TERCET_SHARE(sum, (channels.end - channels.begin) * area) {
     const int channel = quotient_of(sum, plan.by_tile_area), pixel = sum - channel * area;
     const int down = quotient_of(pixel, plan.by_tile_columns);
     const int y = tile.rows.begin + down;
     const int x = tile.columns.begin + pixel - down * plan.tiling.columns;
     if (y < tile.rows.end && x < tile.columns.end) {
-      planes[(channel * shape.height + y) * shape.width + x] =
-          value_of_sum(sum, plan.bits, &shared->sums);
+      write_result(arrays.result, plan.format,
+                   planes + ((channel * shape.height + y) * shape.width + x),
+                   value_of_sum(sum, plan.bits, &shared->sums));
     }
   }
 }

@@ -27,6 +27,7 @@ TERCET_STRUCT(RoiScatterPlan) {
   int channels;       // Of a tile. It has several only if it has whole planes.
   int ways;           // How many boxes a group takes side by side.
   int bits;           // Of a term in each limb of a sum. The rest is room for their number.
+  int format;         // Of the result.
 };
 
 TERCET_NAMESPACE_END

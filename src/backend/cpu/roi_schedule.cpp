@@ -1,0 +1,57 @@
+#include "backend/cpu/roi_schedule.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "backend/common/roi.hpp"
+#include "backend/cpu/parallel.hpp"
+#include "base/arithmetic.hpp"
+
+namespace tercet::impl::cpu {
+namespace {
+
+// A thread keeps what it has worked out about a task's boxes, so their number is bounded.
+constexpr std::int64_t kLongestRun = 1024;
+
+constexpr std::int64_t kLeastShareCost = 64 << 10;
+
+std::vector<std::int64_t> images_of(const View& boxes, std::int64_t batch) {
+  std::vector<std::int64_t> images(boxes.shape[0]);
+  visit_real_for(boxes.dtype, [&]<class Real>() {
+    for (std::int64_t box = 0; box < boxes.shape[0]; ++box) {
+      images[box] = roi_image(boxes.data<Real>() + 5 * box, batch);
+    }
+  });
+  return images;
+}
+
+}  // namespace
+
+RoiSchedule::RoiSchedule(const View& boxes, const RoiShape& shape, int block, std::int64_t cost,
+                         int shares_per_thread)
+    : order_(boxes.shape[0]) {
+  const std::vector<std::int64_t> images = images_of(boxes, shape.batch);
+  const auto image_of = [&](std::int64_t box) { return images[box]; };
+  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::stable_sort(order_, {}, image_of);
+
+  // Work is counted in blocks of boxes.
+  const std::int64_t blocks = divide_up(shape.channels, block), work = std::ssize(order_) * blocks;
+  const std::int64_t share =
+      divide_up(work, std::clamp<std::int64_t>(cost / kLeastShareCost, 1,
+                                               std::int64_t{thread_count()} * shares_per_thread));
+  shares_.resize(divide_up(work, share));
+  std::int64_t dealt = 0;
+  for (std::span<const std::int64_t> rest = order_; !rest.empty();) {
+    const std::int64_t image = image_of(rest.front());
+    const std::int64_t left = std::ranges::upper_bound(rest, image, {}, image_of) - rest.begin();
+    const std::int64_t count = divide_up(left, divide_up(left, std::min(share, kLongestRun)));
+    for (int index = 0; index < blocks; ++index, dealt += count) {
+      shares_[(dealt + count / 2) / share].push_back(
+          {image, rest.first(count), nth_run(index, block, shape.channels)});
+    }
+    rest = rest.subspan(count);
+  }
+}
+
+}  // namespace tercet::impl::cpu
