@@ -1,3 +1,4 @@
+#include "reference/view.hpp"
 #include "reference/window.hpp"
 #include "support/device_test.hpp"
 #include "support/views.hpp"
@@ -79,6 +80,22 @@ TEST_P(Unwrap, MatchesReferenceOnLargeImagesAndWindows) {
   check({{1, 1, 40, 9000}, {.size = 2, .stride = {7, 500}, .dilation = {30, 4000}}}, float32);
 }
 
+TEST_P(Unwrap, TakesWideWindowsAtAStride) {
+  for (const DType dtype : supported(kDTypeOfEachWidth)) {
+    check({{1, 2, 21, 523}, {.size = 9, .stride = 4, .padding = 4}}, dtype);
+    check({{1, 2, 12, 400}, {.size = 7, .stride = 3}}, dtype);
+  }
+  check({{1, 1, 9, 9001}, {.size = 8, .stride = {1, 4}}}, float32);
+}
+
+TEST_P(Unwrap, TakesWindowsThatAreFarApart) {
+  for (const DType dtype : {uint8, float32}) {
+    check({{1, 2, 50, 700}, {.size = 16, .stride = 16, .padding = 3}}, dtype);
+    check({{1, 2, 300, 310}, {.size = 3, .stride = 9, .padding = 120, .dilation = 120}}, dtype);
+    check({{1, 2, 5, 6}, {.size = 3, .stride = 2000, .padding = 4000, .dilation = 2}}, dtype);
+  }
+}
+
 TEST_P(Unwrap, TakesMoreThan65535Planes) {
   check({{70'001, 1, 3, 2}, {.size = 2}}, uint8);
   check({{1, 70'001, 2, 3}, {.size = 2}}, float32);
@@ -122,6 +139,21 @@ TEST_P(Unwrap, IsTheSameOnViews) {
       expect_same_on_views(device(), {random.bits({2, 3, 8, 36}, dtype)}, {0}, [&](const auto& in) {
         return Arrays{run_unwrap(in[0], window), run_unfold(in[0], window)};
       });
+    }
+  }
+}
+
+TEST_P(Unwrap, TakesChannelsLast) {
+  for (const DType dtype : supported(kDTypeOfEachWidth)) {
+    for (const Shape& shape : {Shape{2, 9, 131, 3}, Shape{1, 12, 23, 37}, Shape{2, 7, 7, 80}}) {
+      const Tensor pixels = random.bits(shape, dtype);
+      const Array x = permute_dims(upload(pixels), {0, 3, 1, 2});
+      const Tensor planes = reference::permute_dims(pixels, {0, 3, 1, 2});
+      for (const Window& window :
+           {Window{.size = 3, .padding = 1}, Window{.size = 2, .stride = 2}}) {
+        EXPECT_TRUE(identical(run_unwrap(x, window), reference::unwrap(planes, window)));
+        EXPECT_TRUE(identical(run_unfold(x, window), reference::unfold(planes, window)));
+      }
     }
   }
 }

@@ -111,6 +111,22 @@ TEST_P(Wrap, MatchesReferenceOnLargeImagesAndWindows) {
   check({{70'001, 1, 1, 2}, {.size = 1}}, uint8);
 }
 
+TEST_P(Wrap, TakesAnyNumberOfPlanesAndRows) {
+  for (const Window& window : {Window{.size = 3, .padding = 1}, Window{.size = 3, .stride = 2},
+                               Window{.size = 3, .stride = 2, .padding = 4, .dilation = 3}}) {
+    for (const Index planes : {1, 16, 67}) check({{1, planes, 7, 7}, window}, float32);
+    for (const Index rows : {17, 64, 77}) check({{1, 3, rows, 9}, window}, float32);
+  }
+}
+
+TEST_P(Wrap, TakesLongStrides) {
+  for (const DType dtype : {uint8, float16, float32, complex64}) {
+    for (const Index stride : {4, 5}) {
+      check({{1, 2, 9, 403}, {.size = {2, 9}, .stride = {1, stride}, .padding = {0, 4}}}, dtype);
+    }
+  }
+}
+
 TEST_P(Wrap, DropsPadding) {
   check({{1, 2, 2, 3}, {.size = 2, .padding = 40}}, float32);
   check({{1, 2, 0, 3}, {.size = 2, .padding = 1}}, float32);

@@ -1,12 +1,9 @@
 #pragma once
 
 #include "backend/launch.hpp"
-#include "backend/portable/window.h"
+#include "backend/window_order.hpp"
 
 namespace tercet::impl {
-
-// Which of the two runs fastest in a result: taps for unwrap, and windows for unfold.
-enum class Inner : bool { taps, windows };
 
 // The images are [planes, H, W], of any dtype.
 struct UnwrapKernels : Interface {

@@ -9,7 +9,8 @@
 
 namespace tercet::impl {
 
-inline constexpr int kRearrangeGroup = 128;
+// More bytes in a pack would cost more in bank conflicts than they save.
+constexpr int pack_words(int bytes) { return bytes == 1 ? 8 : 16 / bytes; }
 
 // For the views of CopyKernels::transpose.
 RearrangePlan plan_transposition(const View& source, const View& target, int group_size);

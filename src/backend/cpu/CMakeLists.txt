@@ -39,7 +39,8 @@ add_library(tercet_cpu OBJECT
   sort/sort.cpp
   unpool.cpp
   unwrap.cpp
-  wrap.cpp)
+  wrap.cpp
+  wrap_row.cpp)
 target_link_libraries(tercet_cpu PUBLIC tercet_headers hwy::hwy OpenMP::OpenMP_CXX)
 
 # OpenBLAS is loaded on first need, so only its header is used here.

@@ -95,15 +95,16 @@ bool copy_shuffled(const View& source, const View& target) {
 template <class Word>
 constexpr int kTile = sizeof(Word) <= 4 ? 64 : 32;
 
-struct Pitches {
+struct Walk {
   std::int64_t from, to;
   std::int64_t next_from, next_to;  // To the next tile.
+  bool is_fetched;                  // Arrays that fit the cache are better off without.
 };
 
 // Reads whole squares and vectors, however short the block is. `upcoming` is the next tile's
 // source.
 template <class Word>
-void turn_tile(Block<Word> block, std::int64_t pitch, const Word* upcoming, Pitches pitches) {
+void turn_tile(Block<Word> block, std::int64_t pitch, const Word* upcoming, Walk walk) {
   constexpr int kSide = kSquareSide<Word>, kWidth = kLanes<Word>;
   constexpr int kLines = kTile<Word> / kWidth;  // Of a row, if a vector is a cache line.
   int fetched = 0;
@@ -111,11 +112,13 @@ void turn_tile(Block<Word> block, std::int64_t pitch, const Word* upcoming, Pitc
     for (int column = 0; column < block.columns; column += kWidth) {
       const auto rows = load_fields(block.from + column * pitch + row, pitch);
       const int count = static_cast<int>(std::min<std::int64_t>(block.columns - column, kWidth));
-      Word* to = block.to + row * pitches.to + column;
-      for (int i = 0; i < kSide; ++i, ++fetched, to += pitches.to) {
-        __builtin_prefetch(upcoming + fetched / kLines * pitches.from + fetched % kLines * kWidth,
-                           0, 2);
-        __builtin_prefetch(to + pitches.next_to, 0, 2);
+      Word* to = block.to + row * walk.to + column;
+      for (int i = 0; i < kSide; ++i, ++fetched, to += walk.to) {
+        if (walk.is_fetched) {
+          __builtin_prefetch(upcoming + fetched / kLines * walk.from + fetched % kLines * kWidth, 0,
+                             2);
+          __builtin_prefetch(to + walk.next_to, 0, 2);
+        }
         if (row + i < block.rows) store_first(rows[i], Tag<Word>(), to, count);
       }
     }
@@ -126,15 +129,15 @@ template <class Word>
 void transpose_words(const View& source, const View& target) {
   constexpr int kSide = kTile<Word>, kWidth = kLanes<Word>;
   const std::int64_t from_pitch = source.strides[-1], to_pitch = target.strides[-2];
-  const Pitches pitches = target.shape[-1] > kSide
-                              ? Pitches{from_pitch, to_pitch, kSide * from_pitch, kSide}
-                              : Pitches{from_pitch, to_pitch, kSide, kSide * to_pitch};
+  const bool is_wide = target.shape[-1] > kSide;
+  const Walk walk{from_pitch, to_pitch, is_wide ? kSide * from_pitch : kSide,
+                  is_wide ? kSide : kSide * to_pitch, target.bytes() > 2 << 20};
   // Rows at such a distance would push each other out of the cache before they are used up.
   const bool is_crowded = from_pitch * sizeof(Word) % 1024 == 0;
   for_each_block<Word>(source, target, kSide, kSide, [=](Block<Word> block) {
-    const Word* upcoming = block.from + pitches.next_from;
+    const Word* upcoming = block.from + walk.next_from;
     if (!is_crowded && block.rows % kSquareSide<Word> == 0 && block.columns % kWidth == 0) {
-      return turn_tile(block, from_pitch, upcoming, pitches);
+      return turn_tile(block, from_pitch, upcoming, walk);
     }
     alignas(kCacheLine) std::array<Word, kSide * kSide> tile;
     for (int column = 0; column < block.columns; ++column) {
@@ -144,7 +147,7 @@ void transpose_words(const View& source, const View& target) {
       });
     }
     block.from = tile.data();
-    turn_tile(block, kSide, upcoming, pitches);
+    turn_tile(block, kSide, upcoming, walk);
   });
 }
 

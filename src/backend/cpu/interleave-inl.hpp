@@ -103,8 +103,8 @@ void interleave(const Word* runs, std::int64_t pitch, int fields, Word* records,
     // NOLINTNEXTLINE(readability-suspicious-call-argument): the runs are the records here.
     return deinterleave(runs, fields, pitch, size + 16 / sizeof(Word), records);
   }
-  const int done = sizeof(Word) == 4 && (fields == 2 || fields == 4) ? size / fields : 0;
-  if constexpr (sizeof(Word) == 4) {
+  const int done = sizeof(Word) <= 4 && (fields == 2 || fields == 4) ? size / fields : 0;
+  if constexpr (sizeof(Word) <= 4) {
     if (fields == 2) interleave_every<2>(runs, pitch, records, done);
     if (fields == 4) interleave_every<4>(runs, pitch, records, done);
   }

@@ -32,10 +32,12 @@ void LaneSteps::add_vector(std::span<Wanted> lanes, std::int64_t pitch, std::int
     if (lane.count == 0) lane.place = INT64_MAX;
     next = std::min(next, lane.place);
   }
+  const int first = size();
   while (next != INT64_MAX) {
     const std::size_t table = tables.size();
     tables.resize(table + lanes.size() * lane_bytes);
-    loads.push_back(std::min(next, last_load));
+    const bool is_in_reach = size() > first && next < loads.back() + reach;
+    loads.push_back(is_in_reach ? loads.back() : std::min(next, last_load));
     next = serve_lanes(lanes, loads.back(), reach, pitch, &tables[table]);
   }
 }

@@ -23,9 +23,9 @@ struct LaneSteps {
   // which is positive. No load starts after `last_load`.
   void add_vector(std::span<Wanted> lanes, std::int64_t pitch, std::int64_t last_load);
 
-  int lane_bytes;  // 1, 4 or 8.
-  int reach;       // The elements of a load.
-  std::vector<std::int64_t> loads = {};
+  int lane_bytes;                        // 1, 4 or 8.
+  int reach;                             // The elements of a load.
+  std::vector<std::int64_t> loads = {};  // For each step. One is repeated while it serves.
   // For each step a vector of indices into its load. Lanes that it leaves alone have negative ones.
   AlignedVector<std::uint8_t> tables = {};
 };

@@ -26,7 +26,7 @@ class Shuffle {
   // `least` is the smallest tile. Others may be longer, but only on axes that tiles cut short.
   Shuffle(const Dims& least, const Dims& source_strides, const Dims& target_strides, int bytes);
 
-  // False if the target's runs are too short, or the source is too scattered.
+  // False if the target's runs are too short, or the source is too scattered. It then cannot run.
   bool is_worthwhile() const { return !vectors_.empty(); }
 
   // Reads nothing before the tile's first element in memory, or after its last.
@@ -42,16 +42,19 @@ class Shuffle {
   struct Block {
     const std::byte* from;
     std::byte* to;
+    const std::byte* upcoming;  // The target of a later block.
   };
+  class Walk;
 
   void plan_steps(std::span<const std::int64_t> places);
-  template <class Lane>
+  template <class Way>
   void run(const std::array<Block, kBatch>& blocks) const;
 
   Dims source_strides_, target_strides_;  // In bytes.
   int bytes_;
   int axis_;                 // A block has the whole of all later axes,
   std::int64_t length_ = 1;  // and this much of this one.
+  std::int64_t lead_ = 0;    // In blocks: how far ahead the target is fetched.
   std::vector<Output> vectors_;
   LaneSteps steps_;
 };

@@ -1,7 +1,8 @@
 // A block is a few vectors of the target. Each is put together in steps, which load neighbouring
 // elements of the source and move the wanted ones to their lanes. All blocks take the same steps,
 // so several go through them together. Elements of four bytes or more move as 32-bit lanes.
-// Narrower ones move as bytes, which only reach across 16.
+// Narrower
+// ones move as bytes.
 #define HWY_TARGET_INCLUDE "backend/cpu/shuffle.cpp"
 #include <hwy/foreach_target.h>
 
@@ -37,22 +38,43 @@ void repeat(std::vector<std::int64_t>& places, std::int64_t count, std::int64_t 
   }
 }
 
-// Lanes that a step leaves alone have a negative index.
-HWY_INLINE Vector<std::int32_t> step(Vector<std::int32_t> so_far, const std::byte* from,
-                                     Vector<std::int32_t> table) {
-  const auto lanes =
-      hn::IndicesFromVec(Tag<std::int32_t>(), hn::And(table, splat(kLanes<std::int32_t> - 1)));
-  const auto loaded =
-      hn::BitCast(Tag<std::int32_t>(), load(reinterpret_cast<const std::uint8_t*>(from)));
-  return hn::IfThenElse(table > splat(-1), hn::TableLookupLanes(loaded, lanes), so_far);
-}
+// Each way to take a step. Lanes that it leaves alone have a negative index.
+struct Words {
+  using Lane = std::int32_t;
+  static HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, const std::uint8_t* from,
+                                      Vector<Lane> table) {
+    const auto lanes = hn::IndicesFromVec(Tag<Lane>(), hn::And(table, splat(kLanes<Lane> - 1)));
+    const auto moved = hn::TableLookupLanes(hn::BitCast(Tag<Lane>(), load(from)), lanes);
+    return hn::IfThenElse(table > splat(-1), moved, so_far);
+  }
+};
 
-HWY_INLINE Vector<std::uint8_t> step(Vector<std::uint8_t> so_far, const std::byte* from,
-                                     Vector<std::uint8_t> table) {
-  const auto loaded =
-      hn::LoadDup128(Tag<std::uint8_t>(), reinterpret_cast<const std::uint8_t*>(from));
-  return hn::Or(so_far, hn::TableLookupBytesOr0(loaded, table));
-}
+struct NearBytes {
+  using Lane = std::uint8_t;
+  static HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, const Lane* from, Vector<Lane> table) {
+    return hn::Or(so_far, hn::TableLookupBytesOr0(hn::LoadDup128(Tag<Lane>(), from), table));
+  }
+};
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+// All but the first processors with AVX-512 move bytes across a whole vector. The instruction is
+// written out, as the compiler must not use its set elsewhere.
+struct Bytes {
+  using Lane = std::uint8_t;
+  static int reach() { return __builtin_cpu_supports("avx512vbmi") ? kVectorBytes : 16; }
+  static HWY_INLINE Vector<Lane> step(Vector<Lane> so_far, const Lane* from, Vector<Lane> table) {
+    const __mmask64 is_wanted = _mm512_cmpgt_epi8_mask(table.raw, _mm512_set1_epi8(-1));
+    asm("vpermb %1, %2, %0%{%3%}"
+        : "+v"(so_far.raw)
+        : "v"(load(from).raw), "v"(table.raw), "Yk"(is_wanted));
+    return so_far;
+  }
+};
+#else
+struct Bytes : NearBytes {
+  static int reach() { return 16; }
+};
+#endif
 
 }  // namespace
 
@@ -62,7 +84,7 @@ Shuffle::Shuffle(const Dims& least, const Dims& source_strides, const Dims& targ
       target_strides_(target_strides),
       bytes_(bytes),
       axis_(least.rank() - 1),
-      steps_(bytes < 4 ? LaneSteps{1, 16} : LaneSteps{4, kLanes<std::int32_t>}) {
+      steps_(bytes < 4 ? LaneSteps{1, Bytes::reach()} : LaneSteps{4, kLanes<std::int32_t>}) {
   for (int axis = 0; axis < least.rank(); ++axis) {
     source_strides_[axis] *= bytes;
     target_strides_[axis] *= bytes;
@@ -78,6 +100,7 @@ Shuffle::Shuffle(const Dims& least, const Dims& source_strides, const Dims& targ
     block_bytes *= length_;
     if (!is_inner) break;
   }
+  lead_ = std::max<std::int64_t>(kPrefetchBytes / block_bytes, kBatch);
   if (block_bytes >= kVectorBytes) plan_steps(places);
 }
 
@@ -98,8 +121,9 @@ void Shuffle::plan_steps(std::span<const std::int64_t> places) {
   }
 }
 
-template <class Lane>
+template <class Way>
 void Shuffle::run(const std::array<Block, kBatch>& blocks) const {
+  using Lane = typename Way::Lane;
   const std::array<Block, kBatch> batch = blocks;  // Copies that no store can change.
   const std::int64_t* loads = steps_.loads.data();
   const auto* tables = reinterpret_cast<const Lane*>(steps_.tables.data());
@@ -110,44 +134,73 @@ void Shuffle::run(const std::array<Block, kBatch>& blocks) const {
     do {
       const Vector<Lane> table = load(tables + at * kLanes<Lane>);
       for (int i = 0; i < kBatch; ++i)
-        values[i] = step(values[i], batch[i].from + loads[at] * std::int64_t{sizeof(Lane)}, table);
+        values[i] = Way::step(values[i],
+                              reinterpret_cast<const std::uint8_t*>(batch[i].from) +
+                                  loads[at] * std::int64_t{sizeof(Lane)},
+                              table);
     } while (++at < output.steps_end);
     for (int i = 0; i < kBatch; ++i) {
       auto* to = reinterpret_cast<std::uint8_t*>(batch[i].to + output.target);
-      __builtin_prefetch(to + kPrefetchBytes, 1);
+      __builtin_prefetch(batch[i].upcoming + output.target, 1);
       store(hn::BitCast(Tag<std::uint8_t>(), values[i]), to);
     }
   }
 }
 
-void Shuffle::operator()(const std::byte* from, std::byte* to, const Dims& shape) const {
-  std::array<Block, kBatch> blocks{};
-  int held = 0;
-  const auto flush = [&] {
-    bytes_ < 4 ? run<std::uint8_t>(blocks) : run<std::int32_t>(blocks);
-    held = 0;
-  };
-  const std::int64_t last = shape[axis_] - length_;
-  const std::int64_t from_step = source_strides_[axis_], to_step = target_strides_[axis_];
-  std::array<std::int64_t, kMaxRank> position{};
-  for (int axis = 0; axis >= 0;) {
+// Visits the blocks of a tile, and then those of tiles that would follow it on its first axis.
+class Shuffle::Walk {
+ public:
+  Walk(const Shuffle& shuffle, const Dims& shape)
+      : shuffle_(shuffle), shape_(shape), last_(shape[shuffle.axis_] - shuffle.length_) {}
+
+  std::int64_t source() const { return source_; }
+  std::int64_t target() const { return target_; }
+
+  void advance() {
+    int axis = shuffle_.axis_;
     // The last block of a line overlaps the one before it.
-    for (std::int64_t done = 0; done < last + length_; done += length_) {
-      const std::int64_t first = std::min(done, last);
-      blocks[held++] = {from + first * from_step, to + first * to_step};
-      if (held == kBatch) flush();
-    }
-    for (axis = axis_ - 1; axis >= 0; --axis) {
-      const std::int64_t move = position[axis] + 1 < shape[axis] ? 1 : -position[axis];
-      position[axis] += move;
-      from += move * source_strides_[axis];
-      to += move * target_strides_[axis];
-      if (move == 1) break;
-    }
+    if (position_[axis] < last_)
+      return move(axis, std::min(shuffle_.length_, last_ - position_[axis]));
+    if (axis == 0) return move(axis, shuffle_.length_);
+    do {
+      move(axis, -position_[axis]);
+    } while (--axis > 0 && position_[axis] + 1 == shape_[axis]);
+    move(axis, 1);
   }
-  if (held == 0) return;
-  std::fill(blocks.begin() + held, blocks.end(), blocks[0]);
-  flush();
+
+ private:
+  void move(int axis, std::int64_t steps) {
+    position_[axis] += steps;
+    source_ += steps * shuffle_.source_strides_[axis];
+    target_ += steps * shuffle_.target_strides_[axis];
+  }
+
+  const Shuffle& shuffle_;
+  const Dims& shape_;
+  std::int64_t last_, source_ = 0, target_ = 0;
+  std::array<std::int64_t, kMaxRank> position_{};
+};
+
+void Shuffle::operator()(const std::byte* from, std::byte* to, const Dims& shape) const {
+  const auto run_bytes = steps_.reach == 16 ? &Shuffle::run<NearBytes> : &Shuffle::run<Bytes>;
+  const auto run_batch = bytes_ < 4 ? run_bytes : &Shuffle::run<Words>;
+  std::int64_t count = divide_up(shape[axis_], length_);
+  for (int axis = 0; axis < axis_; ++axis) count *= shape[axis];
+  Walk walk(*this, shape), ahead(*this, shape);
+  for (std::int64_t block = 0; block < lead_; ++block) ahead.advance();
+  std::array<Block, kBatch> blocks{};
+  while (count > 0) {
+    for (Block& block : blocks) {
+      if (count-- <= 0) {
+        block = blocks[0];
+        continue;
+      }
+      block = {from + walk.source(), to + walk.target(), to + ahead.target()};
+      walk.advance();
+      ahead.advance();
+    }
+    (this->*run_batch)(blocks);
+  }
 }
 
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE

@@ -45,7 +45,7 @@ struct Copy final : CopyKernels {
   }
 
   void transpose(Launch& launch, const View& source, const View& target) const override {
-    rearrange(launch, source, target, plan_transposition(source, target, kRearrangeGroup));
+    rearrange(launch, source, target, plan_transposition(source, target, kThreads));
   }
 
   void convert(Launch& launch, const View& source, const View& target) const override {

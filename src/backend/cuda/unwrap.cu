@@ -28,7 +28,7 @@ __global__ void __launch_bounds__(kThreads)
 
 bool copy_staged(Launch& launch, const View& images, const View& result, const Tiling& tiling,
                  Inner inner) {
-  const auto plan = plan_window_copy(images, result, tiling, inner, kRearrangeGroup);
+  const auto plan = plan_window_copy(images, result, tiling, inner, kThreads);
   if (plan) rearrange(launch, images, result, *plan);
   return plan.has_value();
 }

@@ -1,84 +1,73 @@
-// Each pixel gathers its terms, so nothing is atomic and each term is read once. Neighbouring
-// threads take neighbouring columns of a few rows, and have a dozen loads in flight.
+// A thread gathers the terms of a few pixels, as portable/wrap_plan.h describes.
+#include "backend/common/wrap.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
-#include "backend/portable/wrap_plan.h"
+#include "backend/portable/wrap_group.h"
 #include "backend/wrap.hpp"
 
-namespace tercet::impl::cuda {
-namespace {
+namespace tercet::impl {
 
+// In the namespace of Complex, where the group's code finds it.
 template <class Part>
 __device__ void operator+=(Complex<Part>& sum, Complex<Part> term) {
   sum.real += term.real;
   sum.imaginary += term.imaginary;
 }
 
+namespace cuda {
+namespace {
+
 template <class T>
-__global__ void __launch_bounds__(kThreads, sizeof(T) > 8 ? 2 : 4)
-    wrap_pixels(const T* __restrict__ source, T* __restrict__ images, WrapPlan plan) {
-  using Sum = decltype(widen(T{}));
-  const int height = plan.rows.cover.axis.length, width = plan.columns.cover.axis.length;
-  const int most = plan.columns.cover.most;
-  for (std::int64_t thread = thread_number(); thread < plan.threads; thread += thread_total()) {
-    const WrapPlace place = wrap_place(plan, thread);
-    const WrapTerms across = wrap_terms(plan.columns, plan.by_turns, place.x);
-    const T* from[kWrapRows];
-    int counts[kWrapRows];
-#pragma unroll
-    for (int row = 0; row < kWrapRows; ++row) {
-      const WrapTerms down = wrap_terms(plan.rows, plan.by_turns, place.top + row);
-      from[row] = source + place.plane * plan.plane_pitch + across.offset + down.offset;
-      counts[row] = down.count;
-    }
+using SumFor = decltype(widen(T{}));
 
-    Sum sums[kWrapRows] = {};
-#pragma unroll 1
-    for (int layer = 0; layer < plan.rows.cover.most; ++layer) {
-#pragma unroll 1
-      for (int step = 0; step < most; step += kWrapTerms) {
-        T terms[kWrapTerms * kWrapRows] = {};
-#pragma unroll
-        for (int i = 0; i < kWrapTerms * kWrapRows; ++i) {
-          const int term = term_at(across, step + i / kWrapRows, most), row = i % kWrapRows;
-          if (term < across.count && layer < counts[row]) {
-            terms[i] = from[row][layer * plan.rows.term_pitch + term * plan.columns.term_pitch];
-          }
-        }
-#pragma unroll
-        for (int i = 0; i < kWrapTerms * kWrapRows; ++i) sums[i % kWrapRows] += widen(terms[i]);
-      }
-    }
+template <class T>
+__device__ SumFor<T> to_sum(T term) {
+  return widen(term);
+}
 
-    T* to = images + place.plane * (height * width) + (place.top * width + place.x);
-#pragma unroll
-    for (int row = 0; row < kWrapRows; ++row) {
-      if (place.top + row >= height) break;
-      if constexpr (std::is_same_v<Sum, T>) {
-        to[row * width] = sums[row];
-      } else {
-        to[row * width] = narrow<T>(sums[row]);
-      }
-    }
+template <class T>
+__device__ T from_sum(SumFor<T> sum) {
+  if constexpr (std::is_same_v<SumFor<T>, T>) {
+    return sum;
+  } else {
+    return narrow<T>(sum);
   }
 }
 
-void add_terms(Launch& launch, const View& source, const View& images, const WrapPlan& plan) {
+template <class T, int twins, int terms>
+__global__ void __launch_bounds__(kThreads, sizeof(T) > 4 ? 2 : 4)
+    wrap_pixels(const T* __restrict__ source, T* __restrict__ images,
+                const __grid_constant__ WrapPlan plan) {
+  using Group = WrapGroup<T, SumFor<T>, to_sum<T>, from_sum<T>, twins, terms>;
+  for (std::int64_t thread = thread_number(); thread < plan.threads; thread += thread_total()) {
+    Group::add_twins(source, images, &plan, thread);
+  }
+}
+
+void add_terms(Launch& launch, const View& source, const View& images, const Tiling& tiling,
+               Inner inner) {
+  const bool has_many_twins = takes_many_twins(images, tiling);
+  const WrapPlan plan =
+      plan_wrap(tiling, images.shape[0], inner, has_many_twins ? kManyTwins : kManyTerms);
   visit_summand<kFloating>(images.dtype, [&]<class T>() {
-    run(launch, grid_for(plan.threads), wrap_pixels<T>, source.data<T>(), images.data<T>(), plan);
+    auto kernel = wrap_pixels<T, kManyTerms.twins, kManyTerms.terms>;
+    if constexpr (sizeof(T) <= 4) {
+      if (has_many_twins) kernel = wrap_pixels<T, kManyTwins.twins, kManyTwins.terms>;
+    }
+    run(launch, grid_for(plan.threads), kernel, source.data<T>(), images.data<T>(), plan);
   });
 }
 
 struct Wrap final : WrapKernels {
   void wrap(Launch& launch, const View& patches, const View& images,
             const Tiling& tiling) const override {
-    add_terms(launch, patches, images, plan_wrap(tiling, images.shape[0], tap_count(tiling), 1));
+    add_terms(launch, patches, images, tiling, Inner::taps);
   }
 
   void fold(Launch& launch, const View& columns, const View& images,
             const Tiling& tiling) const override {
-    add_terms(launch, columns, images, plan_wrap(tiling, images.shape[0], 1, window_count(tiling)));
+    add_terms(launch, columns, images, tiling, Inner::windows);
   }
 };
 
@@ -86,4 +75,5 @@ struct Wrap final : WrapKernels {
 
 const WrapKernels& wrap_kernels() { return instance<Wrap>(); }
 
-}  // namespace tercet::impl::cuda
+}  // namespace cuda
+}  // namespace tercet::impl

@@ -1,9 +1,5 @@
 // A group takes a tile, as portable/rearrange_plan.h describes.
 #include "backend/opencl/kernel.h"
-
-typedef uint4 Pack;
-enum { kLoads = 4 };
-
 #include "backend/portable/rearrange_group.h"
 
 // The plan has the views' offsets.

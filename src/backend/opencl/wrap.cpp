@@ -1,7 +1,7 @@
 #include "backend/wrap.hpp"
+#include "backend/common/wrap.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
-#include "backend/portable/wrap_plan.h"
 
 namespace tercet::impl::opencl {
 
@@ -15,20 +15,24 @@ std::string define_summand(DType dtype) {
   return define("SUMMAND", dtype == DType::complex64 ? "float2" : "double2");
 }
 
-void add_terms(Launch& launch, const View& source, const View& images, const WrapPlan& plan) {
-  run(launch, {kWrapSource, define_summand(images.dtype)}, "wrap_pixels", Items{plan.threads},
-      source, images, plan);
+void add_terms(Launch& launch, const View& source, const View& images, const Tiling& tiling,
+               Inner inner) {
+  const WrapShare share = takes_many_twins(images, tiling) ? kManyTwins : kManyTerms;
+  const WrapPlan plan = plan_wrap(tiling, images.shape[0], inner, share);
+  const Program program{kWrapSource, define_summand(images.dtype) + define("TWINS", share.twins) +
+                                         define("TERMS", share.terms)};
+  run(launch, program, "wrap_pixels", Items{plan.threads}, source, images, plan);
 }
 
 struct Wrap final : WrapKernels {
   void wrap(Launch& launch, const View& patches, const View& images,
             const Tiling& tiling) const override {
-    add_terms(launch, patches, images, plan_wrap(tiling, images.shape[0], tap_count(tiling), 1));
+    add_terms(launch, patches, images, tiling, Inner::taps);
   }
 
   void fold(Launch& launch, const View& columns, const View& images,
             const Tiling& tiling) const override {
-    add_terms(launch, columns, images, plan_wrap(tiling, images.shape[0], 1, window_count(tiling)));
+    add_terms(launch, columns, images, tiling, Inner::windows);
   }
 };
 

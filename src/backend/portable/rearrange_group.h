@@ -12,12 +12,13 @@ TERCET_NAMESPACE_BEGIN
 enum { kGroup = GROUP };
 TERCET_GROUP_FUNCTION Word padding(void) { return 0; }
 #else
-template <class Word, class Pack, int kGroup, int kLoads = 4>
+template <class Word, class Pack, int kGroup>
 struct RearrangeGroup {
   TERCET_GROUP_FUNCTION Word padding() { return {}; }
 #endif
 
 enum {
+  kLoads = 4,  // Units that an item has in flight.
   kUnitWords = kUnitBytes / sizeof(Word),
   kPackWords = sizeof(Pack) / sizeof(Word),
   kSectorWords = kSectorBytes / sizeof(Word),

@@ -8,7 +8,7 @@
 
 TERCET_NAMESPACE_BEGIN
 
-enum { kStageBytes = 20 << 10, kUnitBytes = 16, kSectorBytes = 32 };
+enum { kStageBytes = 30 << 10, kUnitBytes = 16, kSectorBytes = 32 };
 enum { kBoxRank = 3, kMostTileAxes = 8, kMostDigits = 5 };
 
 // Counts windows, which in a transposition are single elements.
