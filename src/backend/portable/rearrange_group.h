@@ -10,6 +10,9 @@ TERCET_NAMESPACE_BEGIN
 
 #ifdef __OPENCL_C_VERSION__
 enum { kGroup = GROUP };
+// PoCL goes wrong on a call that it has specialised for a local array and not inlined.
+#undef TERCET_GROUP_FUNCTION
+#define TERCET_GROUP_FUNCTION static inline __attribute__((always_inline))
 TERCET_GROUP_FUNCTION Word padding(void) { return 0; }
 #else
 template <class Word, class Pack, int kGroup>
