@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "support/channels_last.hpp"
 #include "support/device_test.hpp"
 #include "support/views.hpp"
 
@@ -122,6 +123,21 @@ TEST_P(Resize, MatchesReferenceOnWideImagesAndManyPlanes) {
   check(kMethods[1], {70'001, 2, 1}, {1, 3});
   check(kAverage, {600, 7, 7}, 1);
   check(kMethods[1], {600, 7, 7}, 14);
+}
+
+TEST_P(Resize, MatchesReferenceOnLongThinImages) {
+  check(kMethods[2], {1, 1, 40'000}, {2, 35'001});
+  check(kMethods[2], {2, 40'000, 1}, {35'001, 2});
+  check(kSmoothCubic, {1, 1, 60'000}, {1, 300});
+}
+
+TEST_P(Resize, MatchesReferenceOnManyShortPlanes) {
+  for (const DType dtype : supported(kPixelDTypes)) {
+    for (const Index height : {1, 3, 4, 10, 17}) {
+      for (const Method& method : {kMethods[0], kMethods[1], kSmoothCubic})
+        check(method, {40, 7, 6}, {height, 5}, dtype);
+    }
+  }
 }
 
 TEST_P(Resize, MatchesReferenceWhenShrinkingByAnyRatio) {
@@ -260,6 +276,62 @@ TEST_P(Resize, IsTheSameOnViews) {
                                          method.backward(in[0], {in[0].shape()[0], 3, 13, 5})};
                          });
   }
+}
+
+// Both passes, whose results keep the layout.
+void expect_same_channels_last(const Method& method, const Array& x, Size2 size) {
+  SCOPED_TRACE(to_string(x.shape()) + " to " + to_string({size.height, size.width}) + ", " +
+               method.name);
+  const auto expect_same = [](const Array& planar, const auto& op) {
+    const Array actual = op(channels_last(planar));
+    EXPECT_TRUE(identical(actual, op(planar)));
+    const bool shows_its_layout = planar.shape()[2] * planar.shape()[3] > 1;
+    EXPECT_TRUE(is_channels_last(actual) || !shows_its_layout);
+  };
+  expect_same(x, [&](const Array& in) { return method.forward(in, size); });
+  if (x.dtype() == uint8) return;
+  expect_same(method.forward(x, size),
+              [&](const Array& grad) { return method.backward(grad, x.shape()); });
+}
+
+TEST_P(Resize, KeepsChannelsLast) {
+  for (const DType dtype : supported(kPixelDTypes)) {
+    for (int round = 0; round < 40 && !HasFailure(); ++round) {
+      const Index channels = random.pick({2, 3, 4, 7, 16, 21, 70});
+      const auto side = [&] {
+        return random.integer(2, random.pick({5, 20, 300 / int(channels)}));
+      };
+      const Array x =
+          upload(random.pixels({random.integer(1, 2), channels, side(), side()}, dtype));
+      expect_same_channels_last(kMethods[round % kMethods.size()], x, {side(), side()});
+    }
+  }
+}
+
+TEST_P(Resize, KeepsChannelsLastAtExtremeRatios) {
+  for (const Index channels : {3, 37}) {
+    Tensor values = random.pixels({2, channels, 140, 150}, float32);
+    values.set(70 * 150 + 75, kNaN);
+    const Array x = upload(values);
+    for (const Method& method : {kMethods[0], kMethods[1], kSmoothCubic, kAverage}) {
+      for (const Size2 size : {Size2{1, 1}, Size2{1, 9}, Size2{30, 1}, Size2{5, 6}}) {
+        expect_same_channels_last(method, x, size);
+      }
+    }
+    expect_same_channels_last(kMethods[2], upload(random.pixels({1, channels, 3, 2500}, uint8)),
+                              {4, 2900});
+  }
+}
+
+TEST_P(Resize, AveragesWholePlanesOfEverySize) {
+  for (const DType dtype : supported(kPixelDTypes)) {
+    for (const Index width : {1, 2, 5, 7, 9, 40, 700}) {
+      check(kAverage, {19, 7, width}, 1, dtype);
+      expect_same_channels_last(kAverage, upload(random.pixels({2, 19, 7, width}, dtype)), {1, 1});
+    }
+  }
+  EXPECT_TRUE(equal(adaptive_avg_pool2d(ones({2, 7, 7}, float32, device()), 1),
+                    Tensor::filled({2, 1, 1}, float32, 1)));
 }
 
 TEST_P(Resize, IsRepeatable) {

@@ -8,27 +8,28 @@
 
 namespace tercet::impl {
 
-// Longer bands are summed in parts.
+// Longer bands are summed by themselves, in runs of no more taps than this.
 inline constexpr int kMostResizeTaps = 128;
 
-// Along a dense axis, the parts are a multiple of this, so that they fill vectors.
-inline constexpr int kResizePartStep = 16;
-
-// The source is of a float dtype or uint8.
+// Images are [images, H, W, C] of a float dtype or uint8, and each is indexed in 32 bits. Planes
+// have a C of 1. The order of a sum never depends on C, nor on `inner`.
 struct ResizeKernels : Interface {
   virtual ~ResizeKernels() = default;
 
-  // [planes, H, W] to [planes, h, w]: down and then across, rounded once. The source has the
-  // target's dtype, or the one that its sums are computed in. No axis has more than
-  // kMostResizeTaps.
+  // Down and then across, rounded once. The source has the target's dtype, or the one that its sums
+  // are computed in. No axis has more than kMostResizeTaps.
   virtual void resize(Launch& launch, const View& source, const View& target,
                       const ResizeAxis& down, const ResizeAxis& across) const = 0;
 
-  // [outer, length, inner] to [outer, positions, parts, inner], in the dtype that sums are computed
-  // in. Part p holds taps p, p + parts, and so on. If inner is 1, there is one part, or a multiple
-  // of kResizePartStep.
-  virtual void sum_parts(Launch& launch, const View& source, const View& target,
-                         const ResizeAxis& axis) const = 0;
+  // Copies the one pixel in each band.
+  virtual void pick(Launch& launch, const View& source, const View& target, const ResizeAxis& down,
+                    const ResizeAxis& across) const = 0;
+
+  // [outer, length, inner] to [outer, positions, chunks, inner]. A band is cut into chunks of
+  // `runs` * kMostResizeTaps taps, whose mean is its sum. `runs` is a power of two, up to 16, or 32
+  // for a mean. Either side may have the dtype that the other's sums are computed in.
+  virtual void sum_bands(Launch& launch, const View& source, const View& target,
+                         const ResizeAxis& axis, int runs) const = 0;
 };
 
 // Calls body.operator()<From, To>() with the element types of a resize.

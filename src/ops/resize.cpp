@@ -1,32 +1,34 @@
 #include "ops/resize.hpp"
 
-#include <algorithm>
-
 #include "backend/resize.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/copy.hpp"
-#include "ops/reduce.hpp"
+#include "ops/filter_pixels.hpp"
 
 namespace tercet::impl {
 namespace {
 
 Size2 plane_of(const Dims& shape) { return {shape[-2], shape[-1]}; }
+std::int64_t plane_size(const Array& pixels) { return pixels.shape()[1] * pixels.shape()[2]; }
 
-// Applies one axis of [outer, length, inner] by itself, without rounding. A long band is cut into
-// parts, which keeps all threads busy and each run of additions short.
-Array apply_in_parts(const Array& source, const ResizeAxis& axis) {
-  constexpr std::int64_t kTapsInPart = 64;
-  const std::int64_t outer = source.shape()[0], inner = source.shape()[2];
-  const std::int64_t parts =
-      axis.taps <= kMostResizeTaps
-          ? 1
-          : round_up(divide_up(axis.taps, kTapsInPart), inner == 1 ? kResizePartStep : 1);
-  const Array sums({outer, axis.bands.count, parts, inner}, real_for(source.dtype()),
-                   source.device());
-  Call call(source.device());
-  call.kernels().resize.sum_parts(call, call.read(source), call.write(sums), axis);
-  return parts == 1 ? sums : sum(sums, {Dims{2}});
+// Neighbouring threads or lanes take the interleaved runs of a band. Going down, they have the
+// columns to share as well.
+constexpr int kRunsDown = 8, kRunsAcross = 16, kRunsOfPlane = 32;
+
+// Applies one axis of [outer, length, inner] by itself, however long its bands are.
+Array sum_bands(Array source, ResizeAxis axis, int runs, DType dtype) {
+  const std::int64_t inner = source.shape()[2];
+  while (true) {
+    const std::int64_t chunks = divide_up(axis.taps, std::int64_t{runs} * kMostResizeTaps);
+    const Array sums({source.shape()[0], axis.bands.count, chunks, inner},
+                     chunks == 1 ? dtype : real_for(dtype), source.device());
+    Call call(source.device());
+    call.kernels().resize.sum_bands(call, call.read(source), call.write(sums), axis, runs);
+    if (chunks == 1) return sums;
+    source = reshape(sums, {-1, chunks, inner});
+    axis = averaging_axis(chunks, 1);
+  }
 }
 
 // Whether going down first would make far more pixels than the source or the result has.
@@ -35,27 +37,52 @@ bool swells_on_the_way(const ResizeBands& down, const ResizeBands& across) {
   return down.count > kTolerated * down.length && across.length > kTolerated * across.count;
 }
 
-Array apply_axes(const Array& image, ResizeAxis down, ResizeAxis across) {
+bool only_picks(const ResizeAxis& axis) { return axis.taps == 1 && !axis.is_transposed; }
+
+// Takes and gives [images, H, W, C].
+Array resize_pixels(Array pixels, ResizeAxis down, ResizeAxis across) {
+  const DType dtype = pixels.dtype();
+  const std::int64_t images = pixels.shape()[0], channels = pixels.shape()[3];
   const std::int64_t height = down.bands.count, width = across.bands.count;
-  Array planes = as_planes(image);
-  const std::int64_t count = planes.shape()[0];
-  if (down.taps > kMostResizeTaps) {
-    planes = reshape(apply_in_parts(planes, down), {count, height, -1});
+  const Dims shape{images, height, width, channels};
+  if (height * width == 1 && is_mean(down) && is_mean(across) &&
+      std::int64_t{down.taps} * across.taps == plane_size(pixels)) {
+    return sum_bands(reshape(pixels, {images, -1, channels}), averaging_axis(plane_size(pixels), 1),
+                     kRunsOfPlane, dtype);
+  }
+
+  // Rows are the cheaper way to shrink an image before a pass of its own goes across.
+  constexpr std::int64_t kWorthAPass = 8;
+  const bool is_across_long = across.taps > kMostResizeTaps;
+  if (down.taps > kMostResizeTaps || (is_across_long && down.bands.length > kWorthAPass * height)) {
+    const Array rows = reshape(pixels, {images, down.bands.length, -1});
+    pixels = reshape(sum_bands(rows, down, kRunsDown, real_for(dtype)),
+                     {images, height, -1, channels});
     down = identity_axis(height);
   }
-  if (across.taps > kMostResizeTaps || swells_on_the_way(down.bands, across.bands)) {
-    const Array rows = reshape(planes, {-1, across.bands.length, 1});
-    planes = reshape(apply_in_parts(rows, across), {count, -1, width});
+  if (is_across_long || swells_on_the_way(down.bands, across.bands)) {
+    const Array rows = reshape(pixels, {-1, across.bands.length, channels});
+    const DType summed = down.bands.length == height ? dtype : real_for(dtype);
+    pixels = reshape(sum_bands(rows, across, kRunsAcross, summed), {images, -1, width, channels});
     across = identity_axis(width);
   }
-  if (const Dims shape{count, height, width};
-      planes.shape() != shape || planes.dtype() != image.dtype()) {
-    const Array target(shape, image.dtype(), planes.device());
-    Call call(planes.device());
-    call.kernels().resize.resize(call, call.read(planes), call.write(target), down, across);
-    planes = target;
+  if (pixels.shape() == shape && pixels.dtype() == dtype) return pixels;
+
+  const Array target(shape, dtype, pixels.device());
+  Call call(pixels.device());
+  const ResizeKernels& kernels = call.kernels().resize;
+  if (only_picks(down) && only_picks(across) && pixels.dtype() == dtype) {
+    kernels.pick(call, call.read(pixels), call.write(target), down, across);
+  } else {
+    kernels.resize(call, call.read(pixels), call.write(target), down, across);
   }
-  return reshape(planes, image.shape().replace_last(2, {height, width}));
+  return target;
+}
+
+Array apply_axes(const Array& image, const ResizeAxis& down, const ResizeAxis& across) {
+  const Dims shape = image.shape().replace_last(2, {down.bands.count, across.bands.count});
+  return filter_pixels(image, shape,
+                       [&](const Array& pixels) { return resize_pixels(pixels, down, across); });
 }
 
 // `axis_for` takes the lengths of an axis in the forward pass's input and output.
@@ -115,11 +142,6 @@ Array resize_backward(const Array& grad, const Dims& input_shape, ResizeOptions 
 }
 
 Array adaptive_avg_pool2d(const Array& image, Size2 output_size) {
-  check_image("x", image);
-  const bool is_global = output_size.height == 1 && output_size.width == 1;
-  if (is_global && is(image.dtype(), kReal) && !image.is_empty()) {
-    return mean(contiguous(image), {Dims{-2, -1}, /*keepdims=*/true});
-  }
   return forward(image, "output_size", output_size, averaging_axis);
 }
 

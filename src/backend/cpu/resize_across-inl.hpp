@@ -1,6 +1,8 @@
-// The pass of a resize along rows, for four lines at once. A vector's taps are shuffled out of the
-// few vectors that hold them, or gathered if those are many. A band that fills vectors by itself is
-// a dot product instead.
+// The pass of a resize along rows. Every way of it adds a band's taps in order, so all give the
+// same bits:
+// - Many channels fill vectors by themselves.
+// - With few, a vector's taps are shuffled out of the few vectors that hold them, or gathered.
+// - For long bands that would take too many shuffles, so the lines are turned into lanes.
 #if defined(TERCET_CPU_RESIZE_ACROSS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TERCET_CPU_RESIZE_ACROSS_INL
 #undef TERCET_CPU_RESIZE_ACROSS_INL
@@ -11,8 +13,10 @@
 #include <array>
 #include <cstring>
 
-#include "backend/cpu/resize_table.hpp"
+#include "backend/cpu/resize_down-inl.hpp"
+#include "backend/cpu/resize_lanes-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
+#include "backend/cpu/small_planes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
@@ -22,19 +26,33 @@ inline constexpr int kLines = 4;
 template <class Real>
 using Lines = std::array<Vector<Real>, kLines>;
 
-// A lane that weighs 0 is skipped, whatever it holds.
-template <class V>
-HWY_INLINE V add_weighted(V sum, V weight, V value) {
-  return fused(weight, hn::IfThenZeroElse(weight == hn::Zero(hn::DFromV<V>()), value), sum);
-}
+template <class T>
+using Rows = std::array<T*, kLines>;
+
+// The lines that have come down for a strip of the target, and the rows that they go to.
+template <class Real>
+struct Bundle {
+  const Real* lines;
+  std::int64_t pitch;
+  Range strip;
+  std::byte* const* rows;  // At the start of the panel.
+  std::int64_t ahead;      // How far to fetch ahead in them.
+
+  template <class T>
+  Rows<T> rows_as() const {
+    Rows<T> typed;
+    for (int line = 0; line < kLines; ++line) typed[line] = reinterpret_cast<T*>(rows[line]);
+    return typed;
+  }
+};
 
 // `read` gives a tap of each line.
-template <class Real, class Read>
-HWY_INLINE Lines<Real> weigh_taps(const Real* weights, int taps, const Read& read) {
+template <class Real, class Weigh, class Read>
+HWY_INLINE Lines<Real> weigh_taps(int taps, const Weigh& weight_of, const Read& read) {
   Lines<Real> sums;
   for (auto& sum : sums) sum = splat<Real>(0);
-  for (int tap = 0; tap < taps; ++tap, weights += kLanes<Real>) {
-    const Vector<Real> weight = load(weights);
+  for (int tap = 0; tap < taps; ++tap) {
+    const Vector<Real> weight = weight_of(tap);
     const Lines<Real> values = read(tap);
     for (int line = 0; line < kLines; ++line) {
       sums[line] = add_weighted(sums[line], weight, values[line]);
@@ -43,93 +61,57 @@ HWY_INLINE Lines<Real> weigh_taps(const Real* weights, int taps, const Read& rea
   return sums;
 }
 
-// One vector of each line. `lines` points at the first tap of the first lane.
+// One vector of each line. `from` points at the block's first pixel.
 template <class Real>
-HWY_INLINE Lines<Real> weigh_across(const Real* lines, std::int64_t pitch, const int* firsts,
-                                    const Real* weights, int taps) {
+HWY_INLINE Lines<Real> weigh_lanes(const Real* from, std::int64_t pitch, std::int64_t channels,
+                                   Vector<IndexFor<Real>> offsets, int reach, const Real* weights,
+                                   int taps) {
   using Index = IndexFor<Real>;
   constexpr int kWidth = kLanes<Real>;
   const Tag<Real> tag;
-  Vector<Index> offsets;
-  if constexpr (sizeof(Index) == sizeof(int)) {
-    offsets = load(firsts);
-  } else {
-    offsets = hn::PromoteTo(Tag<Index>(), hn::LoadU(hn::Rebind<int, Tag<Index>>(), firsts));
-  }
-  offsets = offsets - splat<Index>(firsts[0]);
-  const int reach = firsts[kWidth - 1] - firsts[0];
+  const auto weight_of = [&](int tap) { return load(weights + tap * kWidth); };
   if (2 * reach >= kWidth * kWidth) {
-    return weigh_taps(weights, taps, [&](int tap) {
+    return weigh_taps<Real>(taps, weight_of, [&](int tap) {
       Lines<Real> values;
       for (int line = 0; line < kLines; ++line) {
-        values[line] = hn::GatherIndex(tag, lines + line * pitch + tap, offsets);
+        values[line] = hn::GatherIndex(tag, from + line * pitch + tap * channels, offsets);
       }
       return values;
     });
   }
   const auto lanes = hn::IndicesFromVec(tag, hn::And(offsets, splat<Index>(kWidth - 1)));
-  return weigh_taps(weights, taps, [&](int tap) {
-    const auto shuffled = [&](int line, int start) {
-      return hn::TableLookupLanes(load(lines + line * pitch + start + tap), lanes);
-    };
+  const auto shuffled = [&](int tap, int start = 0) {
     Lines<Real> values;
-    for (int line = 0; line < kLines; ++line) values[line] = shuffled(line, 0);
+    for (int line = 0; line < kLines; ++line) {
+      values[line] =
+          hn::TableLookupLanes(load(from + line * pitch + start + tap * channels), lanes);
+    }
+    return values;
+  };
+  // With a count that it knows, the compiler unrolls the commonest case.
+  if (reach < kWidth && taps == 2) return weigh_taps<Real>(2, weight_of, shuffled);
+  return weigh_taps<Real>(taps, weight_of, [&](int tap) {
+    Lines<Real> values = shuffled(tap);
     for (int start = kWidth; start <= reach; start += kWidth) {
       const auto is_later = hn::RebindMask(tag, offsets > splat<Index>(start - 1));
+      const Lines<Real> later = shuffled(tap, start);
       for (int line = 0; line < kLines; ++line) {
-        values[line] = hn::IfThenElse(is_later, shuffled(line, start), values[line]);
+        values[line] = hn::IfThenElse(is_later, later[line], values[line]);
       }
     }
     return values;
   });
 }
 
-// The table of such an axis has blocks of one position.
-template <class Real>
-bool has_long_bands(int taps) {
-  return taps >= greatest(kLanes<Real>, 8);
-}
-
-// As weigh_across, for the first `count` lanes. A band's last vector overlaps the one before it.
-template <class Real>
-HWY_NOINLINE Lines<Real> weigh_long_bands(const Real* lines, std::int64_t pitch, const int* firsts,
-                                          const Real* weights, int taps, int count) {
-  constexpr int kWidth = kLanes<Real>;
-  const Tag<Real> tag;
-  const int last = taps - kWidth;
-  const auto is_repeated = hn::FirstN(tag, (kWidth - taps % kWidth) % kWidth);
-  std::array<std::array<Real, kWidth>, kLines> totals{};
-  for (int lane = 0; lane < count; ++lane, weights += taps) {
-    const Real* band = lines + (firsts[lane] - firsts[0]);
-    Lines<Real> sums;
-    for (int line = 0; line < kLines; ++line) {
-      sums[line] =
-          add_weighted(splat<Real>(0), hn::IfThenZeroElse(is_repeated, load(weights + last)),
-                       load(band + line * pitch + last));
-    }
-    for (int tap = 0; tap < last; tap += kWidth) {
-      for (int line = 0; line < kLines; ++line) {
-        sums[line] = add_weighted(sums[line], load(weights + tap), load(band + line * pitch + tap));
-      }
-    }
-    for (int line = 0; line < kLines; ++line) {
-      totals[line][lane] = hn::GetLane(hn::SumOfLanes(tag, sums[line]));
-    }
-  }
-  Lines<Real> result;
-  for (int line = 0; line < kLines; ++line) result[line] = load(totals[line].data());
-  return result;
-}
-
 template <class T>
-HWY_INLINE void store_lines(const Lines<RealFor<T>>& sums, T* to, std::int64_t pitch) {
-  for (int line = 0; line < kLines; ++line) store_real(sums[line], to + line * pitch);
+HWY_INLINE void store_lines(const Lines<RealFor<T>>& sums, const Rows<T>& rows, int x) {
+  for (int line = 0; line < kLines; ++line) store_real(sums[line], rows[line] + x);
 }
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
 // Sums of bytes are finite and small, so four lines are rounded, saturated and packed in fewer
 // instructions than store_real needs for one.
-HWY_INLINE void store_lines(const Lines<float>& sums, std::uint8_t* to, std::int64_t pitch) {
+HWY_INLINE void store_lines(const Lines<float>& sums, const Rows<std::uint8_t>& rows, int x) {
   constexpr int kWidth = kLanes<float>, kBlocks = kWidth / 4;
   const Tag<std::int32_t> words;
   const auto whole = [&](int line) {
@@ -152,39 +134,93 @@ HWY_INLINE void store_lines(const Lines<float>& sums, std::uint8_t* to, std::int
   alignas(64) std::array<std::int32_t, kWidth> bytes;
   store(hn::TableLookupLanes(packed, hn::SetTableIndices(words, kOrder.data())), bytes.data());
   for (int line = 0; line < kLines; ++line)
-    std::memcpy(to + line * pitch, &bytes[line * kBlocks], kWidth);
+    std::memcpy(rows[line] + x, &bytes[line * kBlocks], kWidth);
 }
 #endif
 
-template <class T, class Real>
-HWY_NOINLINE void write_strip(const Real* lines, std::int64_t pitch, const ResizeTable<Real>& table,
-                              Range strip, T* target, std::int64_t width, int line_count) {
-  const int* firsts = table.firsts.data();
-  const int taps = table.taps, left = firsts[strip.begin];
-  const auto write = [=](const Lines<Real>& sums, int x, int count) __attribute__((always_inline)) {
-#pragma GCC unroll 4
-    for (int line = 0; line < kLines; ++line) {
-      if (line < line_count) store_real(sums[line], target + line * width + x, count);
-    }
-  };
-  if (has_long_bands<Real>(taps)) {
-    for (int x = strip.begin; x < strip.end; x += kLanes<Real>) {
-      const int count = least(strip.end - x, kLanes<Real>);
-      write(weigh_long_bands(lines + (firsts[x] - left), pitch, firsts + x, table.weights_of(x),
-                             taps, count),
-            x, count);
-    }
-    return;
-  }
-  const Real* weights = table.weights_of(strip.begin);
-  for (int x = strip.begin; x < strip.end; x += kLanes<Real>, weights += taps * kLanes<Real>) {
+// The builtin would fetch only to read, unless a flag promised this instruction.
+HWY_INLINE void fetch_to_write(const void* address) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  asm("prefetchw (%0)" : : "r"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+template <class T, class Real = RealFor<T>>
+HWY_NOINLINE void write_few_channels(const AcrossTables<Real>& tables, Bundle<Real> bundle) {
+  constexpr int kWidth = kLanes<Real>;
+  const Rows<T> rows = bundle.template rows_as<T>();
+  const int taps = tables.positions.taps, channels = tables.channels;
+  const int begin = bundle.strip.begin * channels, end = bundle.strip.end * channels;
+  const auto* block = &tables.lanes.blocks[begin / kWidth];
+  const auto* offsets = tables.lanes.offsets.data();
+  const Real* weights = tables.lanes.weights.data();
+  const std::int64_t left = block->first;
+  for (int x = begin; x < end; x += kWidth, ++block) {
     const Lines<Real> sums =
-        weigh_across(lines + (firsts[x] - left), pitch, firsts + x, weights, taps);
-    if (HWY_LIKELY(strip.end - x >= kLanes<Real> && line_count == kLines)) {
-      store_lines(sums, target + x, width);
+        weigh_lanes(bundle.lines + (block->first - left), bundle.pitch, channels, load(offsets + x),
+                    block->reach, weights + x * taps, taps);
+    for (T* row : rows) fetch_to_write(row + x + bundle.ahead);
+    if (HWY_LIKELY(end - x >= kWidth)) {
+      store_lines(sums, rows, x);
     } else {
-      write(sums, x, least(strip.end - x, kLanes<Real>));
+#pragma GCC unroll 4
+      for (int line = 0; line < kLines; ++line) store_real(sums[line], rows[line] + x, end - x);
     }
+  }
+}
+
+// A pixel's last vector overlaps the one before it.
+template <class T, class Real = RealFor<T>>
+HWY_NOINLINE void write_many_channels(const AcrossTables<Real>& tables, Bundle<Real> bundle) {
+  const Rows<T> rows = bundle.template rows_as<T>();
+  const int* firsts = tables.positions.firsts.data();
+  const int taps = tables.positions.taps, channels = tables.channels;
+  const Real* weights = tables.positions.weights_of(bundle.strip.begin);
+  for (int x = bundle.strip.begin; x < bundle.strip.end; ++x, weights += taps) {
+    const Real* pixel = bundle.lines + (firsts[x] - firsts[bundle.strip.begin]) * channels;
+    for (int done = 0; done < channels; done += kLanes<Real>) {
+      const int channel = least(done, channels - kLanes<Real>);
+      const auto read = [&](int tap) {
+        Lines<Real> values;
+        for (int line = 0; line < kLines; ++line) {
+          values[line] = load(pixel + line * bundle.pitch + (tap * channels + channel));
+        }
+        return values;
+      };
+      store_lines(weigh_taps<Real>(
+                      taps, [&](int tap) { return splat(weights[tap]); }, read),
+                  rows, x * channels + channel);
+    }
+  }
+}
+
+// For as many lines as a vector has lanes. They are used up, and `spare` has as much room.
+template <class Real>
+HWY_NOINLINE void write_turned_lines(const AcrossTables<Real>& tables, Bundle<Real> bundle,
+                                     Real* lines, Real* spare, DType dtype) {
+  constexpr int kWidth = kLanes<Real>;
+  const ResizeTable<Real>& table = tables.positions;
+  const int channels = tables.channels, count = (bundle.strip.end - bundle.strip.begin) * channels;
+  const std::int64_t step = channels * kWidth;
+  lines_to_lanes(lines, bundle.pitch, spare);
+  Real* to = lines;
+  for (int x = bundle.strip.begin; x < bundle.strip.end; ++x) {
+    const Real* weights = table.weights_of(x);
+    const Real* from = spare + (table.firsts[x] - table.firsts[bundle.strip.begin]) * step;
+    for (int channel = 0; channel < channels; ++channel, from += kWidth, to += kWidth) {
+      Vector<Real> sum = splat<Real>(0);
+      for (int tap = 0; tap < table.taps; ++tap) {
+        sum = add_weighted(sum, splat(weights[tap]), load(from + tap * step));
+      }
+      store(sum, to);
+    }
+  }
+  lanes_to_lines(lines, count, spare);
+  for (int line = 0; line < kWidth; ++line) {
+    narrow_run(spare + line * count, count, dtype,
+               bundle.rows[line] + std::int64_t{bundle.strip.begin} * channels * size_of(dtype));
   }
 }
 

@@ -5,35 +5,40 @@
 namespace tercet::impl::opencl {
 
 extern const char* const kResizeSource;
+extern const char* const kResizePickSource;
 
 namespace {
 
-template <class Work, class Plan>
-void run_with_tables(Launch& launch, const ResizeTables& tables, const std::string& defines,
-                     const char* kernel, Work work, const View& source, const View& target,
-                     const Plan& plan) {
-  // Narrow pixels share the tables' kernel, which need not be compiled again for each.
-  run(launch, {kResizeSource, define_element(tables.weights.dtype)}, "resize_tables",
-      Items{tables.plan.weights}, tables.firsts, tables.weights, tables.plan);
-  run(launch, {kResizeSource, defines}, kernel, work, source, target, tables.firsts, tables.weights,
-      plan);
+Program program_for(const View& source, const View& target) {
+  if (source.dtype == target.dtype) return {kResizeSource, define_element(source.dtype)};
+  if (source.dtype == real_for(target.dtype)) {
+    return {kResizeSource, define_element(target.dtype) + " -D FROM_SUMS"};
+  }
+  return {kResizeSource, define_element(source.dtype) + " -D TO_SUMS"};
 }
 
 struct Resize final : ResizeKernels {
   void resize(Launch& launch, const View& source, const View& target, const ResizeAxis& down,
               const ResizeAxis& across) const override {
-    const ResizeTilePlan plan = plan_resize_tiles(source.shape[0], down, across);
-    const char* from = source.dtype == target.dtype ? "" : " -D FROM_SUMS";
-    run_with_tables(launch, {launch, source.dtype, down, across},
-                    define_element(target.dtype) + from, "resize_tiles", Groups{plan.tiles}, source,
-                    target, plan);
+    const ResizeTilePlan plan = plan_resize_tiles(source, target, down, across);
+    run(launch, program_for(source, target), "resize_tiles", Groups{plan.tiles}, source, target,
+        plan);
   }
 
-  void sum_parts(Launch& launch, const View& source, const View& target,
-                 const ResizeAxis& axis) const override {
-    const ResizePartPlan plan = plan_resize_parts(target, axis);
-    run_with_tables(launch, {launch, source.dtype, axis}, define_element(source.dtype),
-                    "resize_parts", Items{plan.threads}, source, target, plan);
+  void pick(Launch& launch, const View& source, const View& target, const ResizeAxis& down,
+            const ResizeAxis& across) const override {
+    View from = source, to = target;
+    widen_words(from, to);
+    const ResizePickPlan plan = plan_resize_picks(to, down, across);
+    run(launch, {kResizePickSource, define_word("Word", from.dtype)}, "pick_tiles",
+        Groups{plan.tiles}, from, to, plan);
+  }
+
+  void sum_bands(Launch& launch, const View& source, const View& target, const ResizeAxis& axis,
+                 int runs) const override {
+    const Program program = program_for(source, target);
+    const ResizeSumPlan plan = plan_resize_sums(target, axis, runs, group_size(launch, program));
+    run(launch, program, "sum_long_bands", Groups{plan.tasks}, source, target, plan);
   }
 };
 

@@ -53,6 +53,22 @@ TERCET_FUNCTION int first_tap(ResizeAxis axis, int position) {
   return least(band_of(axis.bands, position).begin, axis.bands.length - axis.taps);
 }
 
+// A piece of a long band. Every band is cut into as many, so the last may be empty.
+TERCET_STRUCT(ResizeChunk) {
+  int position, first, taps;
+  int band_taps;
+};
+
+TERCET_FUNCTION ResizeChunk chunk_of(ResizeBands bands, Divider by_chunks, int most_taps,
+                                     int64_t number) {
+  const Division place = divide(number, by_chunks);
+  const Range band = band_of(bands, (int)place.quotient);
+  const int taps = band.end - band.begin, skipped = least((int)place.remainder * most_taps, taps);
+  const ResizeChunk chunk = {(int)place.quotient, band.begin + skipped,
+                             least(taps - skipped, most_taps), taps};
+  return chunk;
+}
+
 TERCET_REAL_FUNCTION Real filter_weight(ResizeAxis axis, Real distance) {
   if (axis.mode == kBilinear) return linear_weight(distance);
   const Real coefficient = axis.is_antialiased ? TERCET_ANTIALIASED_CUBIC : TERCET_CUBIC;
@@ -90,14 +106,34 @@ TERCET_REAL_FUNCTION Real band_weight(ResizeAxis axis, int output, int input, Ra
   if (axis.mode == kNearest) return 1 / total;
   const int64_t pixel = axis.by_pixel.divisor;
   const int64_t offset = input * pixel - (output * axis.step + axis.origin);
-  Real weight = filter_weight(axis, (Real)offset / (Real)axis.unit);
-  if (axis.is_antialiased) return weight / total;
-  if (input > 0 && input < axis.forward.length - 1) return weight;
 
-  // An edge pixel also stands for those past it.
-  const int64_t outward = input == 0 ? -pixel : pixel;
-  weight += filter_weight(axis, (Real)(offset + outward) / (Real)axis.unit);
-  return weight + filter_weight(axis, (Real)(offset + 2 * outward) / (Real)axis.unit);
+  // Without antialiasing, an edge pixel also stands for the two past it.
+  const bool is_edge = !axis.is_antialiased && (input == 0 || input == axis.forward.length - 1);
+  Real weight = 0;
+  for (int past = is_edge ? 2 : 0; past >= 0; --past) {
+    weight += filter_weight(axis, (Real)(offset + (input == 0 ? -past : past) * pixel) / (Real)axis.unit);
+  }
+  return axis.is_antialiased ? weight / total : weight;
+}
+
+// The weights that a position gives to `count` pixels of the source, `step` apart in the table.
+TERCET_REAL_FUNCTION void fill_weights(ResizeAxis axis, int position, int first, int count,
+                                       TERCET_LOCAL Real* table, int step) {
+  Range band = {0, 0};
+  Real total = 0;
+  for (int tap = 0; tap < count; ++tap, table += step) {
+    const int output = axis.is_transposed ? first + tap : position;
+    if (tap == 0 || axis.is_transposed) {
+      band = band_of(axis.forward, output);
+      band_total(axis, output, band, &total);
+    }
+    *table = band_weight(axis, output, axis.is_transposed ? position : first + tap, band, total);
+  }
+}
+
+// Whether each position is the plain mean of its band.
+TERCET_FUNCTION bool is_mean(ResizeAxis axis) {
+  return axis.mode == kNearest && !axis.is_transposed;
 }
 
 TERCET_NAMESPACE_END
