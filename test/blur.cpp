@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "support/channels_last.hpp"
 #include "support/device_test.hpp"
 #include "support/views.hpp"
 
@@ -99,6 +100,26 @@ TEST_P(GaussianBlur, IsTheSameOnViews) {
   for (const DType dtype : supported(kPixelDTypes)) {
     expect_same_on_views(device(), {random.pixels({2, 3, 20, 72}, dtype)}, {0},
                          [](const Arrays& in) { return Arrays{gaussian_blur(in[0], 1.6)}; });
+  }
+}
+
+TEST_P(GaussianBlur, KeepsChannelsLast) {
+  const std::array sigmas{0.3, 1.6, 2.0, 4.0, 5.0};
+  for (int round = 0; round < 60 && !HasFailure(); ++round) {
+    const Index channels = random.pick({2, 3, 4, 7, 16, 21, 70});
+    const Shape shape{random.integer(1, 2), channels, random.integer(2, random.pick({4, 20})),
+                      random.integer(1, random.pick({9, 60, 3000 / int(channels)}))};
+    const Array x = upload(random.pixels(shape, round % 3 == 0 ? uint8 : float32));
+    const double sigma = sigmas[round % sigmas.size()];
+    const Array blurred = gaussian_blur(channels_last(x), sigma);
+    EXPECT_TRUE(identical(blurred, gaussian_blur(x, sigma))) << to_string(shape) << ", " << sigma;
+    EXPECT_TRUE(is_channels_last(blurred));
+  }
+}
+
+TEST_P(GaussianBlur, MatchesReferenceOnManySmallPlanes) {
+  for (const DType dtype : supported(kPixelDTypes)) {
+    for (const Index side : {1, 3, 7, 14, 30}) check(random.pixels({37, side + 1, side}, dtype), 1.6);
   }
 }
 

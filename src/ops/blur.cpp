@@ -6,6 +6,7 @@
 #include "core/call.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
+#include "ops/filter_pixels.hpp"
 
 namespace tercet::impl {
 
@@ -29,11 +30,13 @@ Array gaussian_blur(const Array& image, double sigma) {
   const std::vector<double> weights = gaussian_weights(sigma);
   if (image.is_empty() || weights.size() == 1) return image;
 
-  const Array source = as_planes(image);
-  const Array target(source.shape(), source.dtype(), source.device());
-  Call call(image.device());
-  call.kernels().blur.blur(call, call.read(source), call.write(target), weights);
-  return reshape(target, image.shape());
+  return filter_pixels(image, image.shape(), [&](const Array& pixels) {
+    const Array source = pixels.shape()[3] > 1 ? pixels : reshape(pixels, pixels.shape().replace_last(1, {}));
+    const Array target(source.shape(), source.dtype(), source.device());
+    Call call(image.device());
+    call.kernels().blur.blur(call, call.read(source), call.write(target), weights);
+    return target;
+  });
 }
 
 }  // namespace tercet::impl

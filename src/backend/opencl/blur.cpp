@@ -13,11 +13,11 @@ void blur_in_two_passes(Launch& launch, const Program& program, const View& sour
                         const View& target, std::span<const double> weights) {
   const View stored = upload_weights(launch, weights, real_for(source.dtype));
   const View between = launch.scratch(source.shape, real_for(source.dtype));
-  const Divider by_width = divider_of(source.shape[2]);
+  const int channels = channels_of(source);
   run(launch, program, "blur_down", Items{source.size()}, source, between, stored,
-      radius_of(weights), source.size(), by_width, divider_of(source.shape[1]));
+      radius_of(weights), source.size(), divider_of(source.shape[2] * channels), divider_of(source.shape[1]));
   run(launch, program, "blur_across", Items{source.size()}, between, target, stored,
-      radius_of(weights), source.size(), by_width);
+      radius_of(weights), source.size(), divider_of(channels), divider_of(source.shape[2]));
 }
 
 struct Blur final : BlurKernels {
@@ -27,9 +27,8 @@ struct Blur final : BlurKernels {
     const int reach = tile_reach(source, weights, group);
     const Program program{kBlurSource, define_element(source.dtype) + define("REACH", reach)};
     if (reach == 0) return blur_in_two_passes(launch, program, source, target, weights);
-    const BlurPlan plan = plan_blur(source, weights, group - 2 * reach);
-    run(launch, program, "blur_tiles", Groups{plan.tile_count}, source, target, plan,
-        has_packed_rows(target, 4) ? 1 : 0);
+    const BlurPlan plan = plan_blur(source, weights, reach, group, has_packed_rows(target, 4));
+    run(launch, program, "blur_tiles", Groups{plan.tile_count}, source, target, plan);
   }
 };
 

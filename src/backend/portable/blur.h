@@ -15,17 +15,23 @@ TERCET_FUNCTION int mirror(int position, int length) {
   return position < length ? position : period - position;
 }
 
-// A GPU runs both passes of a short kernel in one go, over tiles of kBlurRows rows. A tile has a
-// column for each thread, and loses the kernel's reach at either side: its radius, rounded up to a
-// multiple of four.
+// A GPU runs both passes of a short kernel in one go. A tile is a strip of kBlurRows rows in a few
+// layers, which are planes, or the channels of an image. It has a thread for each column that it
+// reads. Kernels are compiled for their reach: the radius, rounded up to a multiple of four.
 enum { kBlurRows = 16, kMaxTiledRadius = 16 };
 
+// The columns that local memory has beyond the threads, for gaps between layers.
+enum { kBlurSlack = 32 };
+
 TERCET_STRUCT(BlurPlan) {
-  Divider by_tiles;         // In a plane.
-  Divider by_tiles_across;  // In a row of tiles.
-  int64_t tile_count;
-  int height, width;
-  int radius;
+  Divider by_tiles;  // In an image, or in a tile's worth of planes.
+  Divider by_slices, by_strips;
+  Divider by_readers, by_writers;  // The threads that run along the dense axis.
+  int64_t tile_count, layers, image_step;
+  int height, width, channels;
+  int tile_layers, strip_width;
+  int layer_step, layer_pitch;  // In memory, and in local memory.
+  int radius, is_packed;
   float weights[kMaxTiledRadius + 1];
 };
 
