@@ -40,17 +40,16 @@ class RowPicker {
 
   std::int64_t size() const { return size_; }
 
-  // `next` is the row that will be picked from after this one.
-  void pick(const std::uint8_t* source, const std::uint8_t* next, std::uint8_t* target) const {
+  void pick(const std::uint8_t* source, std::uint8_t* target) const {
     if (blocks_ == 0) {
       if (pixel_ >= kLanes<std::uint8_t>) return copy<kLanes<std::uint8_t>>(source, target);
       return pixel_ >= kBlock ? copy<kBlock>(source, target) : copy<1>(source, target);
     }
     const std::int64_t layers = std::ssize(pieces_) / blocks_;
-    if (layers == 1) return shuffle(source, next, target, 1);
-    if (layers == 2) return shuffle(source, next, target, 2);
-    if (layers == 3) return shuffle(source, next, target, 3);
-    shuffle(source, next, target, layers);
+    if (layers == 1) return shuffle(source, target, 1);
+    if (layers == 2) return shuffle(source, target, 2);
+    if (layers == 3) return shuffle(source, target, 3);
+    shuffle(source, target, layers);
   }
 
  private:
@@ -85,14 +84,13 @@ class RowPicker {
   }
 
   // In both of these, the last step overlaps the one before it.
-  HWY_INLINE void shuffle(const std::uint8_t* source, const std::uint8_t* next,
-                          std::uint8_t* target, std::int64_t layers) const {
+  HWY_INLINE void shuffle(const std::uint8_t* source, std::uint8_t* target,
+                          std::int64_t layers) const {
     const hn::Full128<std::uint8_t> tag;
     const std::int64_t blocks = blocks_, last = size_ - kBlock;
     const Piece* first = pieces_.data();
     for (std::int64_t at = 0; at < last + kBlock; at += kBlock, ++first) {
       auto bytes = hn::Zero(tag);
-      __builtin_prefetch(next + first->start);
       for (std::int64_t layer = 0; layer < layers; ++layer) {
         const Piece& piece = first[layer * blocks];
         bytes = hn::Or(bytes, hn::TableLookupBytesOr0(hn::LoadU(tag, source + piece.start),
@@ -154,15 +152,15 @@ inline void pick_pixels(const View& source, const View& target, const ResizeAxis
     const RowPicker picker = picker_for(source, down, across, rows, columns);
     parallel_for(images * by_height.divisor, 2 * picker.size(), [&](auto begin, auto end) {
       std::uint8_t* to = target.data<std::uint8_t>() + begin * pitch + columns.begin * pixel;
-      const std::uint8_t *previous = nullptr, *row = row_of(begin);
+      const std::uint8_t* previous = nullptr;
       for (std::int64_t line = begin; line < end; ++line, to += pitch) {
-        const std::uint8_t* next = row_of(std::min(line + 1, end - 1));
+        const std::uint8_t* row = row_of(line);
         if (row == previous) {
           std::memcpy(to, to - pitch, picker.size());
         } else {
-          picker.pick(row, next, to);
+          picker.pick(row, to);
         }
-        previous = std::exchange(row, next);
+        previous = row;
       }
     });
   });
