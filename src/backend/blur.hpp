@@ -17,7 +17,7 @@ struct BlurKernels : Interface {
                     std::span<const double> weights) const = 0;
 };
 
-inline int channels_of(const View& images) {
+inline int blurred_channels(const View& images) {
   return images.shape.rank() > 3 ? static_cast<int>(images.shape[3]) : 1;
 }
 

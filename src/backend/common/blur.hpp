@@ -31,7 +31,7 @@ struct BlurTileShape {
 // sectors of memory, as far as that leaves the strip as wide as its margins.
 inline BlurTileShape blur_tile_shape(const View& source, int radius, int reach, int threads) {
   constexpr int kSector = 8;
-  const std::int64_t channels = channels_of(source), width = source.shape[2];
+  const std::int64_t channels = blurred_channels(source), width = source.shape[2];
   if (channels == 1 && width > threads - 2 * reach) return {1, threads - 2 * reach};
   const auto roomy = static_cast<unsigned>(std::clamp(threads / (4 * radius + 4), 1, kSector));
   const std::int64_t fewest = std::min<std::int64_t>(channels, std::bit_floor(roomy));
@@ -42,7 +42,7 @@ inline BlurTileShape blur_tile_shape(const View& source, int radius, int reach, 
 
 inline BlurPlan plan_blur(const View& source, std::span<const double> weights, int reach,
                           int threads, bool has_packed_rows) {
-  const int radius = radius_of(weights), channels = channels_of(source);
+  const int radius = radius_of(weights), channels = blurred_channels(source);
   const auto [most_layers, strip_width] = blur_tile_shape(source, radius, reach, threads);
   const bool is_planar = channels == 1;
   // An odd number of fours keeps neighbouring channels in different banks.

@@ -55,7 +55,8 @@ struct Geometry {
         width(static_cast<int>(source.shape[2])),
         channels(channel_count),
         radius(static_cast<int>(weights.size()) - 1),
-        strip_width(least(width, greatest(kStripWidth / channels, least(16 * radius, kStripWidth)))),
+        strip_width(
+            least(width, greatest(kStripWidth / channels, least(16 * radius, kStripWidth)))),
         by_bands(divider_of(divide_up(height, kRows))),
         by_strips(divider_of(divide_up(width, strip_width))) {}
 
@@ -74,9 +75,11 @@ class StripFilter {
       : image_(geometry),
         weights_(weights.begin(), weights.end()),
         margin_(has_many_channels() ? 0 : image_.radius),
-        pitch_(round_up((least(image_.strip_width + 2 * image_.radius, image_.width + 2 * margin_) + 1) *
-                            std::int64_t{image_.channels},
-                        kLanes<Real>) + kLanes<Real>),
+        pitch_(round_up(
+                   (least(image_.strip_width + 2 * image_.radius, image_.width + 2 * margin_) + 1) *
+                       std::int64_t{image_.channels},
+                   kLanes<Real>) +
+               kLanes<Real>),
         source_rows_(kRows + 2 * image_.radius),
         pixels_(has_many_channels() ? image_.strip_width + kRows + 2 * image_.radius : 0),
         buffer_(kRows * pitch_) {}
@@ -127,7 +130,8 @@ class StripFilter {
       const Real* from = &buffer_[(mirror(x, image_.width) - origin) * channels];
       Real* to = &buffer_[(x - origin) * channels];
       for (int channel = 0; channel < channels; ++channel) {
-        for (int row = 0; row < kRows; ++row) to[row * pitch_ + channel] = from[row * pitch_ + channel];
+        for (int row = 0; row < kRows; ++row)
+          to[row * pitch_ + channel] = from[row * pitch_ + channel];
       }
     };
     for (int x = origin; x < real.begin; ++x) reflect(x);
@@ -142,7 +146,8 @@ class StripFilter {
     to += strip.begin * step;
     const auto filter = [=](int x, int count) __attribute__((always_inline)) {
       Rows<Real> sums;
-      for (int row = 0; row < kRows; ++row) sums[row] = load(first + x + row * pitch) * splat(weights[0]);
+      for (int row = 0; row < kRows; ++row)
+        sums[row] = load(first + x + row * pitch) * splat(weights[0]);
       const Real *before = first + x, *after = before;
       for (int tap = 1; tap <= radius; ++tap) {
         before -= step;
@@ -163,15 +168,17 @@ class StripFilter {
   HWY_INLINE void filter_pixels(Range strip, Range real, T* to, int rows) {
     const int radius = image_.radius, channels = image_.channels;
     for (int at = 0; at < std::ssize(pixels_); ++at) {
-      const int x = mirror(least(strip.begin + at, strip.end - 1 + 2 * radius) - radius, image_.width);
+      const int x =
+          mirror(least(strip.begin + at, strip.end - 1 + 2 * radius) - radius, image_.width);
       pixels_[at] = &buffer_[std::int64_t{x - real.begin} * channels];
     }
     for (int row = 0; row < rows; ++row, to += image_.width * channels) {
       for (int x = strip.begin; x < strip.end; x += kRows) {
         for (int done = 0; done < channels; done += kLanes<Real>) {
           const int channel = least(done, channels - kLanes<Real>);
-          const Rows<Real> sums = filter_along(&pixels_[x - strip.begin + radius], row * pitch_ + channel,
-                                               kLanes<Real>, weights_.data(), radius);
+          const Rows<Real> sums =
+              filter_along(&pixels_[x - strip.begin + radius], row * pitch_ + channel, kLanes<Real>,
+                           weights_.data(), radius);
           for (int i = 0; i < kRows; ++i) {
             if (x + i < strip.end) store_real(sums[i], to + ((x + i) * channels + channel));
           }
@@ -202,15 +209,16 @@ void blur_small_planes(const View& source, const View& target, std::span<const d
 struct Blur final : BlurKernels {
   void blur(Launch& /*launch*/, const View& source, const View& target,
             std::span<const double> weights) const override {
-    const Geometry geometry(source, channels_of(source), weights);
+    const Geometry geometry(source, blurred_channels(source), weights);
     const std::int64_t tasks = source.shape[0] * geometry.tasks_in_image();
     visit_pixel(source.dtype, [&]<class T>() {
       if (has_small_planes<RealFor<T>>(source, target, geometry.channels)) {
         return blur_small_planes<RealFor<T>>(source, target, weights);
       }
-      parallel_for(tasks, source.size() / tasks * (std::ssize(weights) + 8), [&](auto begin, auto end) {
-        StripFilter<T>(geometry, weights).run(source.data<T>(), target.data<T>(), begin, end);
-      });
+      parallel_for(
+          tasks, source.size() / tasks * (std::ssize(weights) + 8), [&](auto begin, auto end) {
+            StripFilter<T>(geometry, weights).run(source.data<T>(), target.data<T>(), begin, end);
+          });
     });
   }
 };

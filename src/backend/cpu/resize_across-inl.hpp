@@ -55,7 +55,7 @@ HWY_INLINE Lines<Real> weigh_taps(int taps, const Weigh& weight_of, const Read& 
     const Vector<Real> weight = weight_of(tap);
     const Lines<Real> values = read(tap);
     for (int line = 0; line < kLines; ++line) {
-      sums[line] = add_weighted(sums[line], weight, values[line]);
+      sums[line] = add_tap(sums[line], weight, values[line]);
     }
   }
   return sums;
@@ -212,7 +212,7 @@ HWY_NOINLINE void write_turned_lines(const AcrossTables<Real>& tables, Bundle<Re
     for (int channel = 0; channel < channels; ++channel, from += kWidth, to += kWidth) {
       Vector<Real> sum = splat<Real>(0);
       for (int tap = 0; tap < table.taps; ++tap) {
-        sum = add_weighted(sum, splat(weights[tap]), load(from + tap * step));
+        sum = add_tap(sum, splat(weights[tap]), load(from + tap * step));
       }
       store(sum, to);
     }

@@ -21,11 +21,9 @@ struct TapPair {
         second(splat(taps > 1 ? weights[1] : 0)),
         step(taps > 1 ? pitch : 0) {}
 
-  HWY_INLINE Vector<Real> weigh(Vector<Real> a) const {
-    return add_weighted(splat<Real>(0), first, a);
-  }
+  HWY_INLINE Vector<Real> weigh(Vector<Real> a) const { return add_tap(splat<Real>(0), first, a); }
   HWY_INLINE Vector<Real> weigh(Vector<Real> a, Vector<Real> b) const {
-    return add_weighted(weigh(a), second, b);
+    return add_tap(weigh(a), second, b);
   }
 
   Vector<Real> first, second;

@@ -22,7 +22,7 @@ struct RowLayout {
 
 // A lane that weighs 0 is skipped, whatever it holds.
 template <class V>
-HWY_INLINE V add_weighted(V sum, V weight, V value) {
+HWY_INLINE V add_tap(V sum, V weight, V value) {
   return hn::IfThenElse(weight != hn::Zero(hn::DFromV<V>()), fused(weight, value, sum), sum);
 }
 

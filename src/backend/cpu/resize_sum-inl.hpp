@@ -1,5 +1,5 @@
-// The long bands of a resize. A chunk is added up in interleaved runs, which are then halved down to
-// one. Along a dense axis the runs are lanes; along any other, each is a line in the cache.
+// The long bands of a resize. A chunk is added up in interleaved runs, which are then halved down
+// to one. Along a dense axis the runs are lanes; along any other, each is a line in the cache.
 #if defined(TERCET_CPU_RESIZE_SUM_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TERCET_CPU_RESIZE_SUM_INL
 #undef TERCET_CPU_RESIZE_SUM_INL
@@ -37,8 +37,8 @@ HWY_INLINE Real sum_dense_chunk(const T* from, const Real* weights, int taps) {
     for (int i = 0; i < kVectors && i * kWidth < count; ++i, tap += kWidth) {
       const int lanes = least(count - i * kWidth, kWidth);
       const Vector<Real> values = load_real(from + tap, lanes);
-      sums[i] = is_weighted ? add_weighted(sums[i], load_real(weights + tap, lanes), values)
-                        : sums[i] + values;
+      sums[i] = is_weighted ? add_tap(sums[i], load_real(weights + tap, lanes), values)
+                            : sums[i] + values;
     }
   });
   for (int half = kVectors / 2; half > 0; half /= 2) {
@@ -90,7 +90,8 @@ class ChunkAdder {
         sums += outer_pitch_;
       }
       const auto [first, taps, divisor] = table_.chunks[number];
-      const Real sum = sum_dense_chunk<runs, is_weighted>(row + first, table_.weights_of(number), taps);
+      const Real sum =
+          sum_dense_chunk<runs, is_weighted>(row + first, table_.weights_of(number), taps);
       sums[number] = sum / divisor * scale;
     }
   }
@@ -120,14 +121,16 @@ class ChunkAdder {
                 {zeros, inner_, taps - skipped, runs_, width}, lines + run * width);
         }
       }
-      finish(lines, width, divisor, sums_ + outer * outer_pitch_ + number * inner_ + strip * strip_);
+      finish(lines, width, divisor,
+             sums_ + outer * outer_pitch_ + number * inner_ + strip * strip_);
     }
   }
 
   void finish(Real* lines, int width, Real divisor, Real* to) const {
     for (int half = runs_ / 2 * width; half >= width; half /= 2) {
       for_each_vector<kLanes<Real>>(0, half, [=](int x, int count) {
-        store_real(load_real(lines + x, count) + load_real(lines + half + x, count), lines + x, count);
+        store_real(load_real(lines + x, count) + load_real(lines + half + x, count), lines + x,
+                   count);
       });
     }
     for_each_vector<kLanes<Real>>(0, width, [=, scale = scale_](int x, int count) {

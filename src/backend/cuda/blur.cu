@@ -44,7 +44,7 @@ void blur_in_two_passes(Launch& launch, const View& source, const View& target,
                         std::span<const double> weights) {
   const Real* stored = upload_weights(launch, weights, kDTypeOf<Real>).template data<Real>();
   Real* between = launch.scratch(source.shape, kDTypeOf<Real>).template data<Real>();
-  const int channels = channels_of(source);
+  const int channels = blurred_channels(source);
   run(launch, grid_for(source.size()), blur_axis<T, Real>, source.data<T>(), between, source.size(),
       divider_of(source.shape[2] * channels), divider_of(source.shape[1]), stored,
       radius_of(weights));

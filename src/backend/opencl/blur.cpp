@@ -13,9 +13,10 @@ void blur_in_two_passes(Launch& launch, const Program& program, const View& sour
                         const View& target, std::span<const double> weights) {
   const View stored = upload_weights(launch, weights, real_for(source.dtype));
   const View between = launch.scratch(source.shape, real_for(source.dtype));
-  const int channels = channels_of(source);
+  const int channels = blurred_channels(source);
   run(launch, program, "blur_down", Items{source.size()}, source, between, stored,
-      radius_of(weights), source.size(), divider_of(source.shape[2] * channels), divider_of(source.shape[1]));
+      radius_of(weights), source.size(), divider_of(source.shape[2] * channels),
+      divider_of(source.shape[1]));
   run(launch, program, "blur_across", Items{source.size()}, between, target, stored,
       radius_of(weights), source.size(), divider_of(channels), divider_of(source.shape[2]));
 }
