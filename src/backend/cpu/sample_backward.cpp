@@ -1,173 +1,210 @@
-// The grid's gradient is gathered tile by tile, like the samples. The image's is scattered: a task
-// owns a band of rows in four channels, and adds in float64, four channels to a vector. It visits
-// the tiles that reach its band in their one order, so how the bands are cut changes no bit.
+// A first pass lists the vectors of points that reach each tile of pixels. A task then owns a tile,
+// and takes it a block of channels at a time: it copies the pixels with their channels side by
+// side, goes through its list, and writes the sums that it has added up in float64. The lists keep
+// the grid's order, so how the tiles are cut changes no bit.
 #define HWY_TARGET_INCLUDE "backend/cpu/sample_backward.cpp"
 #include <hwy/foreach_target.h>
 
 #include <algorithm>
-#include <array>
+#include <atomic>
 #include <vector>
 
 #include "backend/cpu/kernels-inl.hpp"
-#include "backend/cpu/sample_band-inl.hpp"
+#include "backend/cpu/sample_rows-inl.hpp"
+#include "backend/cpu/sample_survey-inl.hpp"
 #include "backend/sample_backward.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 namespace {
 
-// A band should stay in the cache. But a tile is placed again for each band that it reaches, so
-// bands are as tall as the average tile's reach, unless that would leave a thread idle.
-int rows_in_band(const std::vector<Range>& tile_rows, std::int64_t stacks,
-                 const Sampling& sampling) {
-  constexpr std::int64_t kBandBytes = 4 << 20;
-  const std::int64_t row_bytes = std::int64_t{sampling.width} * kBandChannels * sizeof(double);
-  std::int64_t reach = 0;
-  for (const Range rows : tile_rows) reach += std::max(rows.end - rows.begin, 0);
-  const std::int64_t wanted =
-      std::max(divide_up(kBandBytes, row_bytes), reach / std::ssize(tile_rows));
-  const std::int64_t bands = std::max(sampling.height / wanted, divide_up(thread_count(), stacks));
-  return static_cast<int>(divide_up(sampling.height, bands));
+// All that depends on the dtype, the mode and the depth of a block of channels.
+template <class Real>
+struct Steps {
+  int depth;
+  decltype(&survey_points<Real, 1>) survey;
+  decltype(&spread_vector<Real, 1, 1>) spread;
+  decltype(&read_row<Real, 1>) read;
+  decltype(&write_row<Real, 1>) write;
+};
+
+template <class T, int kTaps, class Real = RealFor<T>>
+Steps<Real> steps_for(int channels) {
+  const auto at_depth = []<int kDepth>() -> Steps<Real> {
+    return {kDepth, survey_points<Real, kTaps>, spread_vector<Real, kTaps, kDepth>,
+            read_row<T, kDepth>, write_row<T, kDepth>};
+  };
+  if (channels == 1) return at_depth.template operator()<1>();
+  if (channels <= 4) return at_depth.template operator()<std::min(4, kLanes<Real>)>();
+  return at_depth.template operator()<kLanes<Real>>();
 }
 
-// The rows of a tile's first taps.
-template <class Real, int kTaps>
-HWY_NOINLINE Range rows_of(std::span<const Footprint<Real, kTaps>> footprints, int height) {
-  Vector<Real> low = splat<Real>(height), high = splat<Real>(kNowhere);
-  for (const Footprint<Real, kTaps>& footprint : footprints) {
-    if (footprint.is_all_outside) continue;
-    const auto is_point = hn::FirstN(Tag<Real>(), footprint.count);
-    low = hn::IfThenElse(is_point, hn::Min(low, footprint.y.first), low);
-    high = hn::IfThenElse(is_point, hn::Max(high, footprint.y.first), high);
-  }
-  return {static_cast<int>(hn::GetLane(hn::MinOfLanes(Tag<Real>(), low))),
-          static_cast<int>(hn::GetLane(hn::MaxOfLanes(Tag<Real>(), high))) + 1};
+// A tile should stay in the second-level cache, and leave no thread idle.
+PixelTiling plan_tiling(std::int64_t images, int depth, const Sampling& sampling) {
+  const int width = depth > 4 ? 64 : 256;
+  const auto across = static_cast<int>(divide_up(sampling.width, width));
+  const auto count = [&](int height) {
+    return across * static_cast<int>(divide_up(sampling.height, height));
+  };
+  int height = depth > 1 ? 32 : 64;
+  while (height > 8 && images * count(height) < thread_count()) height /= 2;
+  return {width, height, across, count(height)};
 }
 
-template <class T, int kTaps>
+template <class Real>
 class Backward {
  public:
-  Backward(const SampleGradients& views, const Sampling& sampling)
+  Backward(const SampleGradients& views, const Sampling& sampling, const Steps<Real>& steps)
       : views_(views),
         sampling_(sampling),
-        tiles_(sampling),
-        pixels_(std::int64_t{sampling.height} * sampling.width),
-        points_(tiles_.points()),
-        tile_rows_(views.grad.shape[0] * tiles_.count()) {}
+        steps_(steps),
+        images_(views.grad.shape[0]),
+        points_(point_count(sampling)),
+        tiling_(plan_tiling(images_, steps.depth, sampling)),
+        pieces_(
+            std::min(divide_up(2 * thread_count(), images_), divide_up(points_, kFewestPoints))),
+        lists_(images_ * pieces_ * tiling_.count) {}
 
-  // Notes which rows each tile reaches, and writes the grid's gradient if that is wanted.
-  void visit_points() {
-    const auto tasks = std::ssize(tile_rows_);
-    const int planes = views_.grad_grid.memory != nullptr ? 1 : 0;
-    parallel_for(tasks, 5 * views_.grad.bytes() / tasks, [&](auto begin, auto end) {
-      Tile tile;
+  void survey() {
+    const std::int64_t length = round_up(divide_up(points_, pieces_), kWide);
+    parallel_for(images_ * pieces_, 16 * length, [&](auto begin, auto end) {
       for (std::int64_t task = begin; task < end; ++task) {
-        const std::int64_t image = task / tiles_.count(), plane = image * sampling_.channels;
-        const T* pixels = views_.images.data<T>() + plane * pixels_;
-        const T* grad = views_.grad.data<T>() + plane * points_;
-        const Footprints footprints =
-            tile.place(map_of(image), tiles_, task % tiles_.count(), sampling_,
-                       {pixels, pixels_, planes}, {grad, points_, planes});
-        tile_rows_[task] = rows_of(footprints, sampling_.height);
-        if constexpr (kTaps > 1) {
-          if (planes == 0) continue;
-          gather(footprints, grad, pixels, views_.grad_grid.data<Real>() + image * points_ * 2);
-        }
+        const std::int64_t image = task / pieces_,
+                           first = std::min(task % pieces_ * length, points_);
+        const Range range{static_cast<int>(first),
+                          static_cast<int>(std::min(first + length, points_))};
+        steps_.survey(map_of(image), range, sampling_, tiling_,
+                      std::span(lists_).subspan(task * tiling_.count, tiling_.count),
+                      views_.grad_grid.memory != nullptr ? gradients_of(image) : nullptr);
       }
     });
   }
 
-  void write_image_gradient() const {
-    const View& result = views_.grad_images;
-    const std::int64_t groups = divide_up(sampling_.channels, kBandChannels);
-    const std::int64_t stacks = result.shape[0] * groups;
-    const int band_rows = rows_in_band(tile_rows_, stacks, sampling_);
-    const std::int64_t bands = divide_up(sampling_.height, band_rows);
-    const std::int64_t cost = 8 * (views_.grad.bytes() + result.bytes()) / (stacks * bands);
+  // Tiles differ in their work, so each thread takes the next when it is free.
+  void spread(Launch& launch) const {
+    const int margins = 2 * (sampling_.taps - 1);
+    const int pitch = std::min(tiling_.width, sampling_.width) + margins + kWide;
+    const std::int64_t rows = std::min(tiling_.height, sampling_.height) + margins;
+    const std::int64_t size = round_up(rows * pitch * steps_.depth, kWide);
+    const std::int64_t tiles = images_ * tiling_.count;
+    const std::int64_t workers = std::min<std::int64_t>(thread_count(), tiles);
+    const bool derives = views_.grad_grid.memory != nullptr && sampling_.taps > 1;
+    const bool adds = views_.grad_images.memory != nullptr;
+    const View pixels = derives ? launch.scratch({workers, size}, views_.maps.dtype) : View{};
+    const View sums = adds ? launch.scratch({workers, size}, DType::float64) : View{};
 
-    parallel_for(stacks * bands, cost, [&](auto begin, auto end) {
-      GradientBand band(band_rows, sampling_);
-      for (std::int64_t task = begin; task < end; ++task) {
-        const std::int64_t image = task / bands / groups;
-        const int first_channel = static_cast<int>(task / bands % groups) * kBandChannels;
-        const int channels = std::min(kBandChannels, sampling_.channels - first_channel);
-        const std::int64_t plane = image * sampling_.channels + first_channel;
-        const int top = static_cast<int>(task % bands) * band_rows;
-        band.start({top, std::min(top + band_rows, sampling_.height)});
-        scatter(band, image, views_.grad.data<T>() + plane * points_, channels);
-        band.finish(result.data<T>() + plane * pixels_, pixels_, channels);
+    std::atomic<std::int64_t> next = 0;
+    const std::int64_t cost = 4 * (views_.grad.bytes() + views_.images.bytes()) / workers;
+    parallel_for(workers, cost, [&](std::int64_t number, std::int64_t /*end*/) {
+      Worker worker{.tile = {{},
+                             {},
+                             pitch,
+                             derives ? pixels.data<Real>() + number * size : nullptr,
+                             adds ? sums.data<double>() + number * size : nullptr}};
+      for (std::int64_t task = next++; task < tiles; task = next++) {
+        take_tile(task / tiling_.count, static_cast<int>(task % tiling_.count), worker);
       }
     });
   }
 
  private:
-  using Real = RealFor<T>;
-  using Tile = TileFootprints<Real, kTaps>;
-  using Footprints = std::span<const Footprint<Real, kTaps>>;
+  static constexpr int kWide = kLanes<Real>, kFewestPoints = 4096;
+  static constexpr int kRowsAhead = 2, kVectorsAhead = 6;
+
+  struct Worker {
+    VectorWork<Real> work{};
+    PixelTile<Real> tile;
+    std::vector<int> vectors{};
+    std::vector<Real> gradients{};  // Of those, over the blocks so far.
+  };
 
   const Real* map_of(std::int64_t image) const {
     return views_.maps.data<Real>() + image * map_size(sampling_);
   }
 
-  void gather(Footprints footprints, const T* grad, const T* plane, Real* to) const {
-    std::array<Coordinates<Real>, Tile::kCapacity> sums;
-    std::fill_n(sums.begin(), footprints.size(), Coordinates<Real>{splat<Real>(0), splat<Real>(0)});
-    for (int left = sampling_.channels; left > 0; --left, grad += points_, plane += pixels_) {
-      for (std::size_t i = 0; i < footprints.size(); ++i) {
-        const Footprint<Real, kTaps>& at = footprints[i];
-        if (left > 1) {
-          at.prefetch({plane + pixels_, pixels_, 1});
-          __builtin_prefetch(grad + points_ + at.first);
-        } else {
-          __builtin_prefetch(to + 2 * std::int64_t{at.first});
-          __builtin_prefetch(to + 2 * std::int64_t{at.first} + kLanes<Real>);
-        }
-        const auto taps = at.read(plane, sampling_);
-        std::array<Vector<Real>, kTaps> rows, slopes;
-        for (int row = 0; row < kTaps; ++row) {
-          rows[row] = at.x.blend(taps[row]);
-          slopes[row] = at.x.derive(taps[row]);
-        }
-        const Vector<Real> incoming = load_real(grad + at.first, at.count);
-        sums[i].x = fused(incoming, at.y.blend(slopes), sums[i].x);
-        sums[i].y = fused(incoming, at.y.derive(rows), sums[i].y);
-      }
+  Real* gradients_of(std::int64_t image) const {
+    return views_.grad_grid.data<Real>() + image * points_ * 2;
+  }
+
+  void take_tile(std::int64_t image, int number, Worker& worker) const {
+    PixelTile<Real>& tile = worker.tile;
+    const int left = number % tiling_.across * tiling_.width;
+    const int top = number / tiling_.across * tiling_.height;
+    tile.columns = {left, std::min(left + tiling_.width, sampling_.width)};
+    tile.rows = {top, std::min(top + tiling_.height, sampling_.height)};
+    worker.vectors.clear();
+    for (std::int64_t piece = image * pieces_; piece < (image + 1) * pieces_; ++piece) {
+      const std::vector<int>& list = lists_[piece * tiling_.count + number];
+      worker.vectors.insert(worker.vectors.end(), list.begin(), list.end());
     }
-    for (std::size_t i = 0; i < footprints.size(); ++i) {
-      const Footprint<Real, kTaps>& at = footprints[i];
-      std::array<Real, 2 * kLanes<Real>> tail;
-      Real* pairs = to + 2 * std::int64_t{at.first};
-      const bool is_whole = at.count == kLanes<Real>;
-      hn::StoreInterleaved2(sums[i].x * at.x.slope, sums[i].y * at.y.slope, Tag<Real>(),
-                            is_whole ? pairs : tail.data());
-      if (!is_whole) std::copy_n(tail.data(), 2 * at.count, pairs);
+    const int margin = sampling_.taps - 1, depth = steps_.depth;
+    const std::int64_t pitch = std::int64_t{tile.pitch} * depth, corner = margin * (pitch + depth);
+    const std::int64_t size = (tile.rows.end - top + 2 * margin) * pitch;
+    const bool derives = tile.pixels != nullptr && !worker.vectors.empty();
+    const int right = std::min(tile.columns.end + margin, sampling_.width);
+    const int bottom = std::min(tile.rows.end + margin, sampling_.height);
+    if (derives) {
+      const bool is_inner =
+          std::min(left, top) > 0 && right < sampling_.width && bottom < sampling_.height;
+      if (!is_inner) std::fill_n(tile.pixels, size, Real{0});
+      if (sampling_.channels > depth) worker.gradients.assign(2 * kWide * worker.vectors.size(), 0);
+    }
+
+    const int ahead = kRowsAhead * sampling_.width;
+    for (int first = 0; first < sampling_.channels; first += depth) {
+      const int channels = std::min(depth, sampling_.channels - first);
+      if (derives) {
+        const ChannelBlock pixels(views_.images, image, first, channels);
+        for (int y = top; y < bottom; ++y) {
+          steps_.read(pixels, y * sampling_.width + left, right - left, ahead,
+                      tile.pixels + corner + (y - top) * pitch);
+        }
+      }
+      if (tile.sums != nullptr) std::fill_n(tile.sums, size, 0.0);
+      take_vectors(image, {first, first + channels}, worker);
+      if (tile.sums == nullptr) continue;
+      const ChannelBlock result(views_.grad_images, image, first, channels);
+      for (int y = top; y < tile.rows.end; ++y) {
+        steps_.write(result, y * sampling_.width + left, tile.columns.end - left, ahead,
+                     tile.sums + corner + (y - top) * pitch);
+      }
     }
   }
 
-  void scatter(GradientBand& band, std::int64_t image, const T* grad, int channels) const {
-    Tile tile;
-    for (std::int64_t index = 0; index < tiles_.count(); ++index) {
-      if (!band.is_reached_from(tile_rows_[image * tiles_.count() + index])) continue;
-      const Footprints footprints = tile.place(map_of(image), tiles_, index, sampling_,
-                                               {grad, 0, 0}, {grad, points_, channels});
-      for (const Footprint<Real, kTaps>& at : footprints) {
-        if (at.is_all_outside) continue;
-        std::array<Vector<Real>, kBandChannels> incoming;
-        for (int channel = 0; channel < kBandChannels; ++channel) {
-          incoming[channel] = channel < channels
-                                  ? load_real(grad + channel * points_ + at.first, at.count)
-                                  : splat<Real>(0);
-        }
-        band.add(at, incoming);
+  void take_vectors(std::int64_t image, Range channels, Worker& worker) const {
+    const ChannelBlock grad(views_.grad, image, channels.begin, channels.end - channels.begin);
+    const Real* map = map_of(image);
+    const bool writes = worker.tile.pixels != nullptr && channels.end == sampling_.channels;
+    Real* grad_grid = writes ? gradients_of(image) : nullptr;
+    const bool has_blocks = worker.tile.pixels != nullptr && sampling_.channels > steps_.depth;
+    const std::span<const int> vectors = worker.vectors;
+    for (std::size_t index = 0; index < vectors.size(); ++index) {
+      const int first = vectors[index];
+      const int later = vectors[std::min(index + kVectorsAhead, vectors.size() - 1)];
+      for (const std::int64_t at : {2 * std::int64_t{later}, 2 * std::int64_t{later} + kWide}) {
+        if (sampling_.map == kGridMap) __builtin_prefetch(map + at);
+        if (writes) __builtin_prefetch(grad_grid + at);
       }
+      steps_.read(grad, first, std::min(kWide, static_cast<int>(points_) - first), later - first,
+                  worker.work.incoming.data());
+      const unsigned owned = steps_.spread(map, first, sampling_, worker.tile, worker.work);
+      Real* gradients = worker.work.gradients.data();
+      if (has_blocks) {
+        Real* sums = &worker.gradients[2 * kWide * index];
+        for (const int at : {0, kWide}) store(load(sums + at) + load(gradients + at), sums + at);
+        gradients = sums;
+      }
+      if (writes) store_pairs(gradients, owned, grad_grid + 2 * std::int64_t{first});
     }
   }
 
   const SampleGradients& views_;
   Sampling sampling_;
-  GridTiles tiles_;
-  std::int64_t pixels_, points_;
-  std::vector<Range> tile_rows_;
+  Steps<Real> steps_;
+  std::int64_t images_, points_;
+  PixelTiling tiling_;
+  std::int64_t pieces_;                  // Of an image's points, which have lists of their own.
+  std::vector<std::vector<int>> lists_;  // [image, piece, tile]
 };
 
 // As sum_strip, for the strips of one band at once. Lanes alternate between x and y.
@@ -199,12 +236,12 @@ void sum_bands(const View& grad, const View& parts, const StripPlan& plan) {
 }
 
 struct SampleBackward final : SampleBackwardKernels {
-  void sample_backward(Launch& /*launch*/, const SampleGradients& views,
+  void sample_backward(Launch& launch, const SampleGradients& views,
                        const Sampling& sampling) const override {
     const auto start = [&]<class T, int kTaps>() {
-      Backward<T, kTaps> backward(views, sampling);
-      backward.visit_points();
-      if (views.grad_images.memory != nullptr) backward.write_image_gradient();
+      Backward<RealFor<T>> backward(views, sampling, steps_for<T, kTaps>(sampling.channels));
+      backward.survey();
+      if (kTaps > 1 || views.grad_images.memory != nullptr) backward.spread(launch);
     };
     visit_dtype<kReal>(views.grad.dtype, [&]<class T>() { visit_taps<T>(sampling, start); });
   }

@@ -1,0 +1,116 @@
+// Moves rows of a few channels between an array, of any float dtype, and a buffer
+// in which each pixel has kDepth channels side by side.
+#if defined(TERCET_CPU_SAMPLE_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TERCET_CPU_SAMPLE_ROWS_INL
+#undef TERCET_CPU_SAMPLE_ROWS_INL
+#else
+#define TERCET_CPU_SAMPLE_ROWS_INL
+#endif
+
+#include <algorithm>
+#include <array>
+
+#include "backend/cpu/simd-inl.hpp"
+#include "backend/launch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tercet::impl::cpu::HWY_NAMESPACE {
+
+// Some channels of one image. Offsets are in elements.
+struct ChannelBlock {
+  ChannelBlock(const View& view, std::int64_t image, int first, int count)
+      : memory(view.memory),
+        plane(view.shape[2] * view.shape[3]),
+        start(view.offset + image * view.shape[1] * view.shape[2] * view.shape[3] + first * plane),
+        channels(count) {}
+
+  template <class T>
+  HWY_INLINE T* at(int position) const {
+    return static_cast<T*>(memory) + start + position;
+  }
+
+  void* memory;
+  std::int64_t plane, start;
+  int channels;
+};
+
+// Each round moves the lowest bit of every element's index to the top. So log2(kCount) rounds part
+// interleaved channels, and log2(lanes) rounds interleave them.
+template <int kFactor, class Real, std::size_t kCount>
+HWY_INLINE void unzip(std::array<Vector<Real>, kCount>& vectors) {
+  if constexpr (kCount > 1) {
+#pragma GCC unroll 4
+    for (int round = 1; round < kFactor; round *= 2) {
+      const std::array<Vector<Real>, kCount> old = vectors;
+#pragma GCC unroll 8
+      for (std::size_t at = 0; at < kCount / 2; ++at) {
+        vectors[at] = hn::ConcatEven(Tag<Real>(), old[2 * at + 1], old[2 * at]);
+        vectors[at + kCount / 2] = hn::ConcatOdd(Tag<Real>(), old[2 * at + 1], old[2 * at]);
+      }
+    }
+  }
+}
+
+// Missing channels become zeros, and so may up to a vector of pixels past the end. The row that
+// starts `ahead` pixels on is prefetched.
+template <class T, int kDepth, class Real = RealFor<T>>
+void read_row(const ChannelBlock& block, int first, int length, int ahead, Real* to) {
+  constexpr int kWide = kLanes<Real>;
+  const std::int64_t plane = block.plane;
+  const int channels = block.channels;
+  const T* from = block.at<const T>(first);
+  for (int left = length; left > 0; left -= kWide, from += kWide, to += kWide * kDepth) {
+    const int count = std::min(left, kWide);
+    std::array<Vector<Real>, kDepth> vectors;
+    const T* row = from;
+#pragma GCC unroll 16
+    for (int channel = 0; channel < kDepth; ++channel, row += plane) {
+      vectors[channel] = splat<Real>(0);
+      if (channel >= channels) continue;
+      __builtin_prefetch(row + ahead);
+      vectors[channel] = load_real(row, count);
+    }
+    unzip<kWide, Real>(vectors);
+#pragma GCC unroll 16
+    for (int at = 0; at < kDepth; ++at) store(vectors[at], to + at * kWide);
+  }
+}
+
+template <class Real>
+HWY_INLINE Vector<Real> load_sums(const double* from) {
+  if constexpr (sizeof(Real) == 8) {
+    return load(from);
+  } else {
+    const hn::Half<Tag<Real>> half;
+    return hn::Combine(Tag<Real>(), hn::DemoteTo(half, load(from + kLanes<double>)),
+                       hn::DemoteTo(half, load(from)));
+  }
+}
+
+// Reads the buffer up to a whole vector of pixels.
+template <class T, int kDepth, class Real = RealFor<T>>
+void write_row(const ChannelBlock& block, int first, int length, int ahead, const double* from) {
+  constexpr int kWide = kLanes<Real>;
+  const std::int64_t plane = block.plane;
+  const int channels = block.channels;
+  T* to = block.at<T>(first);
+  for (int left = length; left > 0; left -= kWide, from += kWide * kDepth, to += kWide) {
+    const int count = std::min(left, kWide);
+    std::array<Vector<Real>, kDepth> vectors;
+#pragma GCC unroll 16
+    for (int at = 0; at < kDepth; ++at) vectors[at] = load_sums<Real>(from + at * kWide);
+    unzip<kDepth, Real>(vectors);
+    T* row = to;
+#pragma GCC unroll 16
+    for (int channel = 0; channel < kDepth; ++channel, row += plane) {
+      if (channel >= channels) continue;
+      __builtin_prefetch(row + ahead);
+      store_real(vectors[channel], row, count);
+    }
+  }
+}
+
+}  // namespace tercet::impl::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
