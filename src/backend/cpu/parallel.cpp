@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <fstream>
 #include <mutex>
@@ -21,6 +22,10 @@ constexpr std::int64_t kRangeCost = 64 << 10;
 
 // More ranges than threads, so that one slow core does not hold up the rest.
 constexpr std::int64_t kRangesPerThread = 4;
+
+// Up to this much for each thread, a thread always gets the same part, which its cache may hold
+// from the op before.
+constexpr std::int64_t kCacheableCost = 2 << 20;
 
 // Linux marks a process that has forked and not yet called exec. See proc(5), field 9.
 bool process_came_from_fork() {
@@ -59,16 +64,22 @@ void run_ranges(std::int64_t count, std::int64_t item_cost, RangeFunction functi
     return;
   }
 
-  const std::int64_t ranges = std::min(worthwhile, threads * kRangesPerThread);
+  const bool is_small = item_cost <= threads * kCacheableCost / count;
+  const std::int64_t ranges = std::min(worthwhile, threads * (is_small ? 1 : kRangesPerThread));
   const auto start = [&](std::int64_t range) {
     return range * (count / ranges) + std::min(range, count % ranges);
   };
   std::exception_ptr failure;
   std::mutex failure_mutex;
-#pragma omp parallel for schedule(dynamic)
-  for (std::int64_t range = 0; range < ranges; ++range) {
+  std::atomic<std::int64_t> taken = 0;
+#pragma omp parallel
+  {
+    // Each thread starts with the range of its own number.
+    const int team = omp_get_num_threads();
     try {
-      function(context, start(range), start(range + 1));
+      for (std::int64_t range = omp_get_thread_num(); range < ranges; range = team + taken++) {
+        function(context, start(range), start(range + 1));
+      }
     } catch (...) {
       const std::scoped_lock lock(failure_mutex);
       failure = std::current_exception();
