@@ -91,10 +91,10 @@ def max_pool_argmax(x: Tensor, *window: Any) -> Op:
 def max_pool_backward(x: Tensor, size: int, stride: int, padding: int) -> Op:
     forward = max_pool_argmax(x, size, stride, padding)
     shape, window = tuple(x.shape), ([size] * 2, [stride] * 2, [padding] * 2, [1, 1], False)
-    last = x.to(memory_format=torch.channels_last)
+    plain, last = x.contiguous(), x.to(memory_format=torch.channels_last)
 
     def backward(grad: Tensor, indices: Tensor) -> Tensor:
-        like = (x if grad.is_contiguous() else last).to(grad.dtype)
+        like = (plain if grad.is_contiguous() else last).to(grad.dtype)
         return aten.max_pool2d_with_indices_backward(grad, like, *window, indices)
 
     return Op(
@@ -111,10 +111,16 @@ def avg_pool(x: Tensor, *window: Any) -> Op:
 
 def avg_pool_backward(x: Tensor, *window: Any) -> Op:
     shape, pairs = tuple(x.shape), [[each] * 2 for each in window]
+    plain, last = x.contiguous(), x.to(memory_format=torch.channels_last)
+
+    def backward(grad: Tensor) -> Tensor:
+        like = (plain if grad.is_contiguous() else last).to(grad.dtype)
+        return aten.avg_pool2d_backward(grad, like, *pairs, False, True, None)
+
     return Op(
         [gradient_for(avg_pool(x, *window))],
         lambda grad: tc.avg_pool2d_backward(grad, shape, *window),
-        lambda grad: aten.avg_pool2d_backward(grad, x.to(grad.dtype), *pairs, False, True, None),
+        backward,
     )
 
 

@@ -134,7 +134,8 @@ def opencv_peer(op: Op, stage: Stage, wanted: Sequence[Tensor]) -> dict[str, Cal
 def prepare(op: Op, stage: Stage) -> Trial:
     """Checks every contender against eager PyTorch in float32."""
     narrow = (torch.float16, torch.uint8)
-    wanted = as_tuple(op.torch(*(x.float() if x.dtype in narrow else x for x in op.inputs)))
+    plain = (x.contiguous() for x in op.inputs)  # Some of its channels-last kernels are wrong.
+    wanted = as_tuple(op.torch(*(x.float() if x.dtype in narrow else x for x in plain)))
 
     trial = Trial(describe(op.inputs[0]), sum(x.nbytes for x in op.inputs), 0)
     for device in stage.devices:
