@@ -91,6 +91,9 @@ TEST(Devices, AMalformedDefaultIsRefusedOnlyWhereItIsNeeded) {
 }
 
 TEST(Devices, TheEnvironmentCapsTheInstructionSet) {
+#ifdef HWY_COMPILE_ONLY_STATIC
+  GTEST_SKIP() << "this build has one instruction set";
+#endif
   expect_with_variable("TERCET_CPU_SIMD", "baseline", [] {
     EXPECT_TRUE(Device("cpu").name().ends_with("(baseline)")) << Device("cpu").name();
   });

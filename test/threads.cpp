@@ -137,6 +137,9 @@ TEST_P(Exit, IsSafeWithLiveArraysAndPendingWork) {
 }
 
 TEST(ExitOnTheCpu, IsSafeWhileAnotherThreadWorks) {
+#ifdef __clang__
+  GTEST_SKIP() << "LLVM's OpenMP shuts down at exit, and aborts if it is used after that";
+#endif
   EXPECT_EXIT(exit_while_a_thread_works(), testing::ExitedWithCode(0), "^$");
 }
 
