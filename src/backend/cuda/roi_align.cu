@@ -12,11 +12,14 @@
 namespace tercet::impl::cuda {
 namespace {
 
+// Smaller blocks wait less at their barriers.
+constexpr int kAlignThreads = 128;
+
 template <class T, int pack>
-__global__ void __launch_bounds__(kThreads, sizeof(T) <= 4 ? 3 : 2)
+__global__ void __launch_bounds__(kAlignThreads, sizeof(T) <= 4 ? 6 : 4)
     align_boxes(const T* __restrict__ features, const RealFor<T>* __restrict__ boxes,
                 T* __restrict__ values, RoiRule<RealFor<T>> rule, RoiPlan plan) {
-  using Group = RoiAlignGroup<T, pack, kThreads>;
+  using Group = RoiAlignGroup<T, pack, kAlignThreads>;
   __shared__ typename Group::Shared shared;
   for (std::int64_t task = blockIdx.x; task < plan.task_count; task += gridDim.x) {
     Group::align_tile(features, boxes, values, rule, plan, task, &shared);
@@ -34,8 +37,9 @@ struct RoiAlign final : RoiAlignKernels {
       const bool is_packed = !arranged.is_planar && has_packed_rows(features, kPack);
       const RoiPlan plan = plan_roi(roi_shape(features, values), boxes.shape[0], arranged.is_planar,
                                     is_packed ? kPack : 1, sizeof(T));
-      run(launch, {plan.task_count}, is_packed ? align_boxes<T, kPack> : align_boxes<T, 1>,
-          features.data<T>(), boxes.data<Real>(), values.data<T>(), roi_rule<Real>(options), plan);
+      run(launch, {plan.task_count, kAlignThreads},
+          is_packed ? align_boxes<T, kPack> : align_boxes<T, 1>, features.data<T>(),
+          boxes.data<Real>(), values.data<T>(), roi_rule<Real>(options), plan);
     });
   }
 
