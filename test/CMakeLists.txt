@@ -145,6 +145,7 @@ set(small_group_tests
   AffineGrid.MapsPixelCentres
   Cast.ConvertsEveryLength
   Conv2d.MatchesReferenceOnDepthwiseLayers
+  Conv2d.MatchesReferenceOnLayersWithManyFilters
   Copy.TransposesCroppedAndFlippedViews
   Expression.CoversEveryLength
   FindHomography.DependsOnTheSeedButNotOnTheDevice
@@ -165,10 +166,13 @@ set(small_group_tests
   Resize.MatchesReferenceOnWideImagesAndManyPlanes
   RoiAlign.MatchesReferenceOnRandomGeometry
   RoiBackward.MatchesReferenceOnLargeImagesAndManyBoxes
+  RoiBackward.MatchesReferenceWhereFewPixelsGetAGradient
   RoiPool.MatchesReferenceOnLargeImagesAndOutputs
   Scan.MatchesReferenceOnEveryKindOfShape
+  Scan.SumsLongRunsExactly
   Sift.AgreesWithTheCpu
   Sift.HasTheSameBitsAsOnTheCpu
+  Sort.MatchesReferenceOnLongRows
   Subscripting.TheLastOfManyWritesToOnePlaceWins
   TopK.MatchesReferenceForEveryK
   Unwrap.MatchesReferenceOnLargeImagesAndWindows
