@@ -150,6 +150,15 @@ TEST_P(LongAxis, Products) {
   });
 }
 
+// It is unfolded in pieces, of which only the last reaches the padding on the right.
+TEST_P(LongAxis, ConvolutionPadsTheEndOfARow) {
+  const Tensor x = random.choices({1, 64, 1, 100'001}, float16, {-1, 0, 1});
+  const Tensor weight = random.choices({8, 64, 1, 5}, float16, {-1, 0, 1});
+  const reference::Window window{.size = {1, 5}, .padding = {0, 2}};
+  EXPECT_TRUE(close(conv2d(upload(x), upload(weight), {.padding = window.padding}), float16,
+                    reference::conv2d(x, weight, {}, window, 1), 0));
+}
+
 TEST_P(LongAxis, ArrayFunctions) {
   for_each_image([](const Tensor& x, const Array& array) {
     const Array whole = astype(array * 99, int32);

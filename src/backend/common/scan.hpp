@@ -24,7 +24,7 @@ struct Chain {
     launch.queue().fill_zero(board);
   }
 
-  ChainPlan plan{};
+  ScanChainPlan plan{};
   std::int64_t tiles = 0;
   View board{};
 };

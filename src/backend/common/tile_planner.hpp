@@ -24,7 +24,9 @@ struct SourceAxis {
   std::int64_t tile = 1;  // Windows.
 
   std::int64_t extent() const { return (tile - 1) * stride + (size - 1) * dilation + 1; }
-  bool has_padding() const { return before > 0 || (count - tile) * stride + extent() > length; }
+  bool has_padding() const {
+    return before > 0 || (count - tile) * stride + extent() - before > length;
+  }
 
   // Is a multiple of a power of two only if every tile starts at a multiple of it.
   std::int64_t spacing() const {

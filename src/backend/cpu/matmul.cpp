@@ -40,8 +40,10 @@ struct Matmul final : MatmulKernels {
     if (!multiply_with_openblas(product, kHasWideVectors)) compute<Tiles>(product);
   }
 
-  bool takes_many_filters(Launch& /*launch*/, const ConvLayer& /*layer*/) const override {
-    return true;
+  // The direct kernel fills whole vectors, and computes the columns between rows as well.
+  bool takes_many_filters(Launch& /*launch*/, const ConvLayer& layer) const override {
+    const WindowAxis& columns = layer.tiling.columns;
+    return Phases{columns}.reach() <= columns.count && window_count(layer.tiling) >= kLanes<float>;
   }
 
   void convolve(Launch& /*launch*/, const ConvViews& views, const ConvLayer& layer) const override {

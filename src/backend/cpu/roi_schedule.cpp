@@ -11,7 +11,12 @@ namespace tercet::impl::cpu {
 namespace {
 
 // A thread keeps what it has worked out about a task's boxes, so their number is bounded.
-constexpr std::int64_t kLongestRun = 1024;
+std::int64_t longest_run(const RoiShape& shape) {
+  constexpr std::int64_t kMostTaps = 1 << 20, kMostBoxes = 1024;
+  const std::int64_t taps =
+      std::int64_t{shape.height} + shape.width + shape.bin_rows + shape.bin_columns;
+  return std::clamp<std::int64_t>(kMostTaps / taps, 1, kMostBoxes);
+}
 
 constexpr std::int64_t kLeastShareCost = 64 << 10;
 
@@ -45,7 +50,8 @@ RoiSchedule::RoiSchedule(const View& boxes, const RoiShape& shape, int block, st
   for (std::span<const std::int64_t> rest = order_; !rest.empty();) {
     const std::int64_t image = image_of(rest.front());
     const std::int64_t left = std::ranges::upper_bound(rest, image, {}, image_of) - rest.begin();
-    const std::int64_t count = divide_up(left, divide_up(left, std::min(share, kLongestRun)));
+    const std::int64_t count =
+        divide_up(left, divide_up(left, std::min(share, longest_run(shape))));
     for (int index = 0; index < blocks; ++index, dealt += count) {
       shares_[(dealt + count / 2) / share].push_back(
           {image, rest.first(count), nth_run(index, block, shape.channels)});

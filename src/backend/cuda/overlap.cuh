@@ -6,7 +6,8 @@
 
 namespace tercet::impl::cuda {
 
-// A kernel for run_overlapped calls this before it touches memory.
+// A kernel for run_overlapped calls this before it touches memory. Its inputs may change until
+// then, so they must not be declared __restrict__.
 __device__ inline void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

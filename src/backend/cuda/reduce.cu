@@ -67,8 +67,8 @@ __device__ void fold_slots(const Word* __restrict__ x, const void* centers, cons
 
 template <class F>
 __global__ void __launch_bounds__(kThreads, 4)
-    fold_tiles(const typename F::Word* __restrict__ x, const void* __restrict__ centers,
-               void* __restrict__ results, FoldRule rule, FoldPlan plan, std::int64_t blocks) {
+    fold_tiles(const typename F::Word* x, const void* centers, void* __restrict__ results,
+               FoldRule rule, FoldPlan plan, std::int64_t blocks) {
   using State = typename F::State;
   constexpr int kLanes = kLanesOf<F>;
   __shared__ State folded[kThreads * kLanes];
@@ -99,8 +99,8 @@ __global__ void __launch_bounds__(kThreads, 4)
 
 template <class F>
 __global__ void __launch_bounds__(kThreads)
-    fold_short_runs(const typename F::Word* __restrict__ x, const void* __restrict__ centers,
-                    void* __restrict__ results, FoldRule rule, FoldPlan plan, std::int64_t runs) {
+    fold_short_runs(const typename F::Word* x, const void* centers, void* __restrict__ results,
+                    FoldRule rule, FoldPlan plan, std::int64_t runs) {
   using Word = typename F::Word;
   const int length = plan.length, inner = plan.inner;
   wait_for_earlier_kernels();

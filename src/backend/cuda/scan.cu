@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(kThreads, 4)
 template <class T>
 __global__ void __launch_bounds__(kThreads, 4)
     sum_tiles(const T* __restrict__ x, T* __restrict__ results, std::uint64_t* board,
-              ChainPlan plan, std::int64_t tiles) {
+              ScanChainPlan plan, std::int64_t tiles) {
   __shared__ typename ScanGroup<T, kThreads>::Room room;
   for (std::int64_t turn = blockIdx.x; turn < tiles; turn += gridDim.x) {
     ScanGroup<T, kThreads>::scan_next_tile(x, results, board, plan, &room);

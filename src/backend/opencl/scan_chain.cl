@@ -3,7 +3,7 @@
 #include "backend/portable/scan_group.h"
 
 KERNEL sum_tiles(IN(Addend, x), OUT(Addend, results), global ulong* board, long board_offset,
-                 ChainPlan plan, long tiles) {
+                 ScanChainPlan plan, long tiles) {
   SEEK(x), SEEK(results), SEEK(board);
   local Room room;
   FOR_EACH_GROUP(turn, tiles) scan_next_tile(x, results, board, plan, &room);

@@ -75,7 +75,7 @@ TERCET_GROUP_FUNCTION Addend look_back(TERCET_GLOBAL uint64_t* marks, int number
 // The board starts as zeros. Its first word counts the tiles that have been drawn.
 TERCET_GROUP_FUNCTION void scan_next_tile(TERCET_GLOBAL const Addend* x,
                                           TERCET_GLOBAL Addend* results,
-                                          TERCET_GLOBAL uint64_t* board, ChainPlan plan,
+                                          TERCET_GLOBAL uint64_t* board, ScanChainPlan plan,
                                           TERCET_LOCAL Room* room) {
   const int item = TERCET_GROUP_ITEM, tiles = (int)plan.tiles.divisor;
   if (item == 0) room->ticket = atomic_add((TERCET_GLOBAL int*)board, 1);

@@ -9,7 +9,7 @@ TERCET_NAMESPACE_BEGIN
 // number keeps the items in different banks.
 #define TERCET_CHAINED_PER_ITEM(size) ((size) == 4 ? 29 : 13)
 
-TERCET_STRUCT(ChainPlan) {
+TERCET_STRUCT(ScanChainPlan) {
   Divider tiles;   // In a run.
   int64_t marks;   // The totals that the tiles of a run may post.
   int64_t length;  // Of a run of x.
