@@ -113,7 +113,7 @@ class Backward {
 
   struct Worker {
     VectorWork<Real> work{};
-    PixelTile<Real> tile;
+    SampledTile<Real> tile;
     std::vector<int> vectors{};
     std::vector<Real> gradients{};  // Of those, over the blocks so far.
   };
@@ -127,7 +127,7 @@ class Backward {
   }
 
   void take_tile(std::int64_t image, int number, Worker& worker) const {
-    PixelTile<Real>& tile = worker.tile;
+    SampledTile<Real>& tile = worker.tile;
     const int left = number % tiling_.across * tiling_.width;
     const int top = number / tiling_.across * tiling_.height;
     tile.columns = {left, std::min(left + tiling_.width, sampling_.width)};

@@ -55,7 +55,7 @@ struct PointVector {
 // A tile in some channels, with a margin of taps - 1 all round. Either buffer is null if the
 // gradient that needs it is not wanted.
 template <class Real>
-struct PixelTile {
+struct SampledTile {
   Range columns, rows;
   int pitch;  // In pixels.
   Real* pixels;
@@ -155,7 +155,7 @@ struct alignas(64) VectorWork {
 // tile.
 template <class Real, int kTaps, int kDepth>
 unsigned spread_vector(const Real* map, int first, const Sampling& sampling,
-                       const PixelTile<Real>& tile, VectorWork<Real>& work) {
+                       const SampledTile<Real>& tile, VectorWork<Real>& work) {
   constexpr int kMargin = kTaps - 1;
   const PointVector<Real, kTaps> points(map, first, sampling);
   const Range columns = tile.columns, rows = tile.rows;
