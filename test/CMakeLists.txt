@@ -84,6 +84,7 @@ add_executable(tercet_tests
   sample.cpp
   sample_affine.cpp
   sample_backward.cpp
+  sample_backward_bits.cpp
   sample_crowded.cpp
   sample_layouts.cpp
   sample_perspective.cpp

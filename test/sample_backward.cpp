@@ -5,15 +5,9 @@
 #include "reference/sample.hpp"
 #include "support/device_test.hpp"
 #include "support/sampling.hpp"
-#include "support/views.hpp"
 
 namespace tercet::test {
 namespace {
-
-Arrays run(const Array& grad, const Array& x, const Array& grid, const GridSampleOptions& options) {
-  const GridSampleGradients gradients = grid_sample_backward(grad, x, grid, options);
-  return {gradients.grad_x, gradients.grad_grid};
-}
 
 // About how many points the busiest pixel receives.
 double heaviest_load(const SampleCase& given, const Tensor& grid) {
@@ -36,7 +30,7 @@ class GridSampleBackward : public DeviceTest {
     const Arrays inputs{upload(grad), upload(x), upload(grid)};
     poison(x.shape(), dtype);
     poison(grid.shape(), dtype == float64 ? float64 : float32);
-    const Arrays actual = run(inputs[0], inputs[1], inputs[2], given.options);
+    const Arrays actual = sample_gradients(inputs[0], inputs[1], inputs[2], given.options);
 
     // The terms' errors have random signs, so they grow with the root of their number. The error of
     // adding them up grows with the sum as well.
@@ -116,9 +110,9 @@ TEST_P(GridSampleBackward, AddsUpSamplesThatAllFallOnOnePixel) {
   // Every partial sum is a whole number that float32 holds, so any order gives exactly the count.
   Tensor expected(given.image, float32);
   for (Index plane = 0; plane < 6; ++plane) expected.set(81 * plane + 40, 256 * 257);
-  const Arrays actual =
-      run(upload(Tensor::filled(given.output_shape(), float32, 1)),
-          zeros(given.image, float32, device()), zeros(given.grid_shape(), float32, device()), {});
+  const Arrays actual = sample_gradients(upload(Tensor::filled(given.output_shape(), float32, 1)),
+                                         zeros(given.image, float32, device()),
+                                         zeros(given.grid_shape(), float32, device()), {});
   EXPECT_TRUE(close(actual[0], float32, expected, 0));
 }
 
@@ -157,7 +151,8 @@ TEST_P(GridSampleBackward, MatchesFiniteDifferences) {
       return std::inner_product(samples.begin(), samples.end(), weights.begin(), 0.0);
     };
 
-    const Arrays actual = run(upload(grad), upload(inputs[0]), upload(inputs[1]), options);
+    const Arrays actual =
+        sample_gradients(upload(grad), upload(inputs[0]), upload(inputs[1]), options);
     for (const int which : {0, 1}) {
       Tensor& input = inputs[which];
       Tensor slopes(input.shape(), float64);
@@ -185,7 +180,7 @@ TEST_P(GridSampleBackward, WildCoordinatesPassNoGradientToTheImage) {
       SCOPED_TRACE(testing::Message() << given << ", x = " << wild);
       Tensor grid = warped_grid(given, float32, 0);
       grid.set(2 * kCentre, wild);
-      const Arrays actual = run(upload(grad), upload(x), upload(grid), options);
+      const Arrays actual = sample_gradients(upload(grad), upload(x), upload(grid), options);
       const reference::Gradients expected = reference::grid_sample_backward(grad, x, grid, options);
       EXPECT_TRUE(close(actual[0], float32, expected.x, 1e-5));
 
@@ -204,7 +199,7 @@ TEST_P(GridSampleBackward, ANonFiniteGradientReachesOnlyThePixelsUnderIt) {
   for (const double wild : {kNaN, kInfinity, -kInfinity}) {
     Tensor grad = random.uniform(given.output_shape(), float32);
     grad.set(7, wild);
-    EXPECT_TRUE(close(run(upload(grad), upload(x), upload(grid), {})[0], float32,
+    EXPECT_TRUE(close(sample_gradients(upload(grad), upload(x), upload(grid), {})[0], float32,
                       reference::grid_sample_backward(grad, x, grid, {}).x, 1e-5))
         << wild;
   }
@@ -216,7 +211,7 @@ TEST_P(GridSampleBackward, SkipsAGradientThatIsNotNeeded) {
     const Array grad = upload(random.uniform(given.output_shape(), float32));
     const Array x = upload(random.uniform(given.image, float32));
     const Array grid = upload(scattered_grid(random, given, float32));
-    const Arrays both = run(grad, x, grid, options);
+    const Arrays both = sample_gradients(grad, x, grid, options);
     const auto only_x = grid_sample_backward(grad, x, grid, options, {.need_grad_grid = false});
     const auto only_grid = grid_sample_backward(grad, x, grid, options, {.need_grad_x = false});
     EXPECT_TRUE(identical(only_x.grad_x, both[0])) << given;
@@ -230,35 +225,11 @@ TEST_P(GridSampleBackward, GivesZerosForNoPointsOrChannels) {
   for (const SampleCase& given :
        {SampleCase{{2, 3, 4, 4}, {0, 5}, {}}, SampleCase{{2, 0, 4, 4}, {1, 5}, {}}}) {
     const auto blank = [](const Shape& shape) { return Tensor(shape, float32); };
-    const Arrays actual = run(upload(blank(given.output_shape())), upload(blank(given.image)),
-                              upload(blank(given.grid_shape())), {});
+    const Arrays actual =
+        sample_gradients(upload(blank(given.output_shape())), upload(blank(given.image)),
+                         upload(blank(given.grid_shape())), {});
     EXPECT_TRUE(equal(actual[0], blank(given.image)));
     EXPECT_TRUE(equal(actual[1], blank(given.grid_shape())));
-  }
-}
-
-TEST_P(GridSampleBackward, IsTheSameOnViews) {
-  for (const DType dtype : supported(kFloatDTypes)) {
-    const SampleCase given{{2, 4, 8, 12}, {6, 36}, {}};
-    expect_same_on_views(device(),
-                         {random.uniform(given.output_shape(), dtype),
-                          random.uniform(given.image, dtype), scattered_grid(random, given, dtype)},
-                         {0, 1, 2}, [](const Arrays& in) { return run(in[0], in[1], in[2], {}); });
-  }
-}
-
-TEST_P(GridSampleBackward, IsRepeatable) {
-  for (const Shape& image : {Shape{1, 1, 97, 131}, Shape{2, 17, 40, 50}, Shape{1, 3, 4, 4}}) {
-    for (const auto mode :
-         {Interpolation::bilinear, Interpolation::nearest, Interpolation::bicubic}) {
-      if (mode != Interpolation::bilinear && image[1] > 3) continue;  // Too slow on PoCL.
-      const SampleCase given{image, {150, 211}, {mode, PaddingMode::border}};
-      SCOPED_TRACE(testing::Message() << given);
-      const Array grad = upload(random.uniform(given.output_shape(), float32));
-      const Array x = upload(random.uniform(given.image, float32));
-      const Array grid = upload(scattered_grid(random, given, float32));
-      expect_repeatable([&] { return run(grad, x, grid, given.options); });
-    }
   }
 }
 

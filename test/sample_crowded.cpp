@@ -58,18 +58,26 @@ TEST_P(CrowdedSampling, CountsEveryPointOfACellOfAnySize) {
   }
 }
 
-TEST_P(CrowdedSampling, FindsALongChainThatGrewAtItsFront) {
-  // A GPU thread takes points a quarter of the grid apart, so these arrive out of order.
-  for (const Index points : {16, 17, 18, 33, 40}) {
-    const SampleCase given{{1, 1, 16, 16}, {16, 64}, {}};
-    Tensor grid = Tensor::filled(given.grid_shape(), float32, 5);
-    for (Index point = 0; point < points; ++point) {
-      for (const Index axis : {0, 1}) grid.set(2 * (point % 4 * 256 + point / 4) + axis, 0);
+TEST_P(CrowdedSampling, CountsEveryPointOfAWildGrid) {
+  // Half of the points lie anywhere, and the rest in a heap where four tiles of a GPU meet. Weights
+  // at the centres and halfway between them are exact, and so are these small sums.
+  constexpr Index kSide = 64;
+  for (const auto mode :
+       {Interpolation::bilinear, Interpolation::nearest, Interpolation::bicubic}) {
+    for (const Size2 points : {Size2{131, 140}, Size2{3, 6001}}) {
+      const SampleCase given{{2, 2, kSide, kSide}, points, {mode, PaddingMode::border}};
+      const Index step = mode == Interpolation::bicubic ? 2 : 1;
+      Tensor grid(given.grid_shape(), float32);
+      for (Index at = 0; at < grid.size(); ++at) {
+        const Index halves =
+            at / 2 % 2 == 0 ? random.integer(-4, 2 * kSide + 4) : random.integer(62, 64);
+        grid.set(at, Number(halves / step * step + 1) / kSide - 1);
+      }
+      const Tensor grad = random.choices(given.output_shape(), float32, {-3, -1, 0, 2, 5});
+      EXPECT_TRUE(close(image_gradient(given, grad, grid), float32,
+                        expected_gradient(given, grad, grid), 0))
+          << given;
     }
-    const Tensor grad = random.choices(given.output_shape(), float32, {1, 2, 3});
-    EXPECT_TRUE(
-        close(image_gradient(given, grad, grid), float32, expected_gradient(given, grad, grid), 0))
-        << points << " points";
   }
 }
 

@@ -4,12 +4,16 @@
 
 namespace tercet::impl {
 
-// The views are as for SampleKernels, of a float dtype. grad_grid is [N, h, w, 2] whatever the map.
-// One of the results may have no memory, and is then not wanted; for one tap, grad_grid has none.
-// Only grad_grid needs the images.
+// The views have the shapes of SampleKernels::sample, and a float dtype. grad_grid is [N, h, w, 2]
+// whatever the map. One of the results may have no memory, and is then not wanted. Only grad_grid
+// needs the images, and not for one tap.
 struct SampleGradients {
   View grad, images, maps;
   View grad_images, grad_grid;
+
+  // Whether these are channels-last, in which case the elements of one image with its margin fit an
+  // int. grad_images follows grad.
+  bool is_grad_interleaved = false, are_images_interleaved = false;
 };
 
 struct SampleBackwardKernels : Interface {

@@ -1,14 +1,23 @@
 #include "ops/sample_backward.hpp"
 
+#include <algorithm>
+
 #include "backend/sample_backward.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
+#include "ops/channels_last.hpp"
 #include "ops/copy.hpp"
 #include "ops/reduce.hpp"
 #include "ops/sample_checks.hpp"
 
 namespace tercet::impl {
 namespace {
+
+bool reads_pixels(const Array& image, const Sampling& sampling) {
+  const std::int64_t most = std::max(std::int64_t{sampling.height + 4} * (sampling.width + 4),
+                                     std::int64_t{point_count(sampling)});
+  return is_channels_last(image) && most * sampling.channels <= kMaxPlane;
+}
 
 NeededGradients sample_backward(const Array& grad, const Array& image, const Array& map,
                                 const Sampling& sampling, SampleNeeds needs) {
@@ -20,24 +29,33 @@ NeededGradients sample_backward(const Array& grad, const Array& image, const Arr
   }
   Device& device = image.device();
   const bool finds_image = needs.grad_image && !grad.is_empty();
-  const bool finds_map = needs.grad_map && !grad.is_empty() && sampling.taps > 1;
+  // A matrix has no use for the zeros that points get under `nearest`.
+  const bool finds_map =
+      needs.grad_map && !grad.is_empty() && (sampling.taps > 1 || sampling.map == kGridMap);
   NeededGradients result;
   if (needs.grad_image && !finds_image) result.image = zeros(image.shape(), image.dtype(), device);
   if (needs.grad_map && !finds_map) result.map = zeros(map.shape(), map.dtype(), device);
   if (!finds_image && !finds_map) return result;
 
-  const Array incoming = contiguous(grad);
+  const bool is_interleaved = reads_pixels(grad, sampling);
+  const Array incoming = is_interleaved ? grad : contiguous(grad);
   const Array maps = dense(map, real_for(image.dtype()));
-  const Array pixels = finds_map ? contiguous(image) : incoming;  // Else they are not read.
+  const bool has_pixels = reads_pixels(image, sampling);
+  const Array pixels = has_pixels || !finds_map || sampling.taps == 1 ? image : contiguous(image);
   const Array grad_grid({finds_map ? shape[0] : 0, shape[2], shape[3], 2}, maps.dtype(), device);
-  if (finds_image) result.image.emplace(image.shape(), image.dtype(), device);
+  if (finds_image) {
+    result.image = is_interleaved ? empty_channels_last(image.shape(), image.dtype(), device)
+                                  : Array(image.shape(), image.dtype(), device);
+  }
   {
     Call call(device);
     const SampleGradients views{.grad = call.read(incoming),
                                 .images = call.read(pixels),
                                 .maps = call.read(maps),
                                 .grad_images = finds_image ? call.write(*result.image) : View{},
-                                .grad_grid = finds_map ? call.write(grad_grid) : View{}};
+                                .grad_grid = finds_map ? call.write(grad_grid) : View{},
+                                .is_grad_interleaved = is_interleaved,
+                                .are_images_interleaved = has_pixels};
     call.kernels().sample_backward.sample_backward(call, views, sampling);
   }
   if (finds_map) {

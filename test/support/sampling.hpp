@@ -36,6 +36,13 @@ Tensor scattered_grid(Random& random, const SampleCase& given, DType dtype, doub
 // Points in a regular pattern: the identity, turned by `angle` and spread by `zoom`.
 Tensor warped_grid(const SampleCase& given, DType dtype, double angle, double zoom = 1);
 
+// Both gradients of grid_sample.
+inline std::vector<Array> sample_gradients(const Array& grad, const Array& x, const Array& grid,
+                                           const GridSampleOptions& options) {
+  const GridSampleGradients gradients = grid_sample_backward(grad, x, grid, options);
+  return {gradients.grad_x, gradients.grad_grid};
+}
+
 // How far rounding may move a point of a grid within -4..4, in pixels. It counts three times for
 // the cubic, whose weights' slopes add up to 3 and the weights to 1.4, against 2 and 1.
 double position_error(const SampleCase& given, DType image_dtype);

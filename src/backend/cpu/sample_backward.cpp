@@ -154,7 +154,8 @@ class Backward {
     for (int first = 0; first < sampling_.channels; first += depth) {
       const int channels = std::min(depth, sampling_.channels - first);
       if (derives) {
-        const ChannelBlock pixels(views_.images, image, first, channels);
+        const ChannelBlock pixels(views_.images, views_.are_images_interleaved, image, first,
+                                  channels);
         for (int y = top; y < bottom; ++y) {
           steps_.read(pixels, y * sampling_.width + left, right - left, ahead,
                       tile.pixels + corner + (y - top) * pitch);
@@ -163,7 +164,8 @@ class Backward {
       if (tile.sums != nullptr) std::fill_n(tile.sums, size, 0.0);
       take_vectors(image, {first, first + channels}, worker);
       if (tile.sums == nullptr) continue;
-      const ChannelBlock result(views_.grad_images, image, first, channels);
+      const ChannelBlock result(views_.grad_images, views_.is_grad_interleaved, image, first,
+                                channels);
       for (int y = top; y < tile.rows.end; ++y) {
         steps_.write(result, y * sampling_.width + left, tile.columns.end - left, ahead,
                      tile.sums + corner + (y - top) * pitch);
@@ -172,7 +174,8 @@ class Backward {
   }
 
   void take_vectors(std::int64_t image, Range channels, Worker& worker) const {
-    const ChannelBlock grad(views_.grad, image, channels.begin, channels.end - channels.begin);
+    const ChannelBlock grad(views_.grad, views_.is_grad_interleaved, image, channels.begin,
+                            channels.end - channels.begin);
     const Real* map = map_of(image);
     const bool writes = worker.tile.pixels != nullptr && channels.end == sampling_.channels;
     Real* grad_grid = writes ? gradients_of(image) : nullptr;

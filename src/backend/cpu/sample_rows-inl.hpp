@@ -1,4 +1,4 @@
-// Moves rows of a few channels between an array, of any float dtype, and a buffer
+// Moves rows of a few channels between an array, of any float dtype and either layout, and a buffer
 // in which each pixel has kDepth channels side by side.
 #if defined(TERCET_CPU_SAMPLE_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TERCET_CPU_SAMPLE_ROWS_INL
@@ -16,21 +16,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 
-// Some channels of one image. Offsets are in elements.
+// Some channels of one image. Strides are in elements.
 struct ChannelBlock {
-  ChannelBlock(const View& view, std::int64_t image, int first, int count)
+  ChannelBlock(const View& view, bool is_interleaved, std::int64_t image, int first, int count)
       : memory(view.memory),
-        plane(view.shape[2] * view.shape[3]),
+        plane(is_interleaved ? 1 : view.shape[2] * view.shape[3]),
+        step(is_interleaved ? view.shape[1] : 1),
         start(view.offset + image * view.shape[1] * view.shape[2] * view.shape[3] + first * plane),
         channels(count) {}
 
   template <class T>
   HWY_INLINE T* at(int position) const {
-    return static_cast<T*>(memory) + start + position;
+    return static_cast<T*>(memory) + start + position * step;
   }
 
   void* memory;
-  std::int64_t plane, start;
+  std::int64_t plane, step, start;
   int channels;
 };
 
@@ -56,9 +57,16 @@ HWY_INLINE void unzip(std::array<Vector<Real>, kCount>& vectors) {
 template <class T, int kDepth, class Real = RealFor<T>>
 void read_row(const ChannelBlock& block, int first, int length, int ahead, Real* to) {
   constexpr int kWide = kLanes<Real>;
-  const std::int64_t plane = block.plane;
+  const std::int64_t plane = block.plane, step = block.step, lead = ahead * step;
   const int channels = block.channels;
   const T* from = block.at<const T>(first);
+  if (kDepth > 1 && step > 1) {
+    for (int left = length; left > 0; --left, from += step, to += kDepth) {
+      __builtin_prefetch(from + lead);
+      store(load_real(from, channels), to);
+    }
+    return;
+  }
   for (int left = length; left > 0; left -= kWide, from += kWide, to += kWide * kDepth) {
     const int count = std::min(left, kWide);
     std::array<Vector<Real>, kDepth> vectors;
@@ -67,7 +75,7 @@ void read_row(const ChannelBlock& block, int first, int length, int ahead, Real*
     for (int channel = 0; channel < kDepth; ++channel, row += plane) {
       vectors[channel] = splat<Real>(0);
       if (channel >= channels) continue;
-      __builtin_prefetch(row + ahead);
+      __builtin_prefetch(row + lead);
       vectors[channel] = load_real(row, count);
     }
     unzip<kWide, Real>(vectors);
@@ -91,9 +99,16 @@ HWY_INLINE Vector<Real> load_sums(const double* from) {
 template <class T, int kDepth, class Real = RealFor<T>>
 void write_row(const ChannelBlock& block, int first, int length, int ahead, const double* from) {
   constexpr int kWide = kLanes<Real>;
-  const std::int64_t plane = block.plane;
+  const std::int64_t plane = block.plane, step = block.step, lead = ahead * step;
   const int channels = block.channels;
   T* to = block.at<T>(first);
+  if (kDepth > 1 && step > 1) {
+    for (int left = length; left > 0; --left, from += kDepth, to += step) {
+      __builtin_prefetch(to + lead);
+      store_real(load_sums<Real>(from), to, channels);
+    }
+    return;
+  }
   for (int left = length; left > 0; left -= kWide, from += kWide * kDepth, to += kWide) {
     const int count = std::min(left, kWide);
     std::array<Vector<Real>, kDepth> vectors;
@@ -104,7 +119,7 @@ void write_row(const ChannelBlock& block, int first, int length, int ahead, cons
 #pragma GCC unroll 16
     for (int channel = 0; channel < kDepth; ++channel, row += plane) {
       if (channel >= channels) continue;
-      __builtin_prefetch(row + ahead);
+      __builtin_prefetch(row + lead);
       store_real(vectors[channel], row, count);
     }
   }

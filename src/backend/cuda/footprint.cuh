@@ -15,23 +15,9 @@ struct Sampler {
 
   TERCET_THREAD_FUNCTION T narrow(Real value) { return cuda::narrow<T>(value); }
 
-  template <class Word>
-  TERCET_THREAD_FUNCTION Word atomic_add(Word* word, Word value) {
-    return atomicAdd(word, value);
-  }
-
-  template <class Word>
-  TERCET_THREAD_FUNCTION Word atomic_max(Word* word, Word value) {
-    return atomicMax(word, value);
-  }
-
   // clang-format off: each builds on those before it.
 #include "backend/portable/sample_point.h"
 #include "backend/portable/sample_forward.h"
-#include "backend/portable/sample_slope.h"
-#include "backend/portable/sample_chain.h"
-#include "backend/portable/sample_crowd.h"
-#include "backend/portable/sample_gather.h"
   // clang-format on
 };
 

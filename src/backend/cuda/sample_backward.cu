@@ -1,13 +1,44 @@
-// backend/common/sample.hpp has the order of these passes, and the portable sample_slope.h,
-// sample_chain.h, sample_gather.h and sample_crowd.h what each thread does in them.
-#include "backend/common/sample.hpp"
-#include "backend/cuda/footprint.cuh"
+// backend/portable/sample_backward.h says how the work is laid out, and
+// backend/common/sample_backward.hpp has the order of these passes.
+#include "backend/common/sample_backward.hpp"
+#include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
 #include "backend/cuda/runtime.cuh"
-#include "backend/sample_backward.hpp"
+#include "backend/portable/group_prelude.h"
+
+#define TERCET_THREAD_FUNCTION static __device__ __forceinline__
+#define TERCET_KNOWN_GLOBAL(pointer) known_global(pointer)
+#define TERCET_SYNC_GLOBAL() __syncthreads()
+#define TERCET_SYNC_IF(condition) \
+  if (condition) __syncthreads()
 
 namespace tercet::impl::cuda {
 namespace {
+
+constexpr int kGroup = kBackwardGroup;
+
+// A pointer that has been through shared memory could point anywhere.
+template <class T>
+__device__ __forceinline__ T* known_global(T* pointer) {
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+template <class T, int kTaps>
+struct Adjoint {
+  using Real = RealFor<T>;
+
+  TERCET_THREAD_FUNCTION T narrow(Real value) { return cuda::narrow<T>(value); }
+  TERCET_THREAD_FUNCTION int atomic_max(int* word, int value) { return atomicMax(word, value); }
+
+#include "backend/portable/sample_backward_group.h"
+};
+
+// Left to itself, the compiler spends registers that are better spent on more threads.
+template <class T, int kTaps>
+constexpr int kResidentSurveys = sizeof(T) < 8 && kTaps < 4 ? 8 : 5;
+template <class T, int kTaps>
+constexpr int kResidentGathers = sizeof(T) < 8 && kTaps < 4 ? 8 : 6;
 
 // Homographies have no gradients, so these kernels are compiled without them. NVIDIA's OpenCL would
 // put such a copy on the stack, at twice the time.
@@ -17,79 +48,70 @@ __device__ __forceinline__ Sampling never_projective(Sampling sampling) {
 }
 
 template <class T, int kTaps, class Real = RealFor<T>>
-__global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps>)
-    derive_kernel(const T* __restrict__ grad, const T* __restrict__ images,
-                  const Real* __restrict__ maps, Real* __restrict__ grad_grid, Sampling sampling,
-                  TilePlan tiles) {
-  for (std::int64_t tile = blockIdx.x; tile < tiles.count; tile += gridDim.x) {
-    Sampler<T, kTaps>::derive_tile(grad, images, maps, grad_grid, never_projective(sampling), tiles,
-                                   tile, threadIdx.x);
+__global__ void __launch_bounds__(kGroup, kResidentSurveys<T, kTaps>)
+    survey_kernel(const T* __restrict__ grad, const T* __restrict__ images,
+                  const Real* __restrict__ maps, Real* __restrict__ grad_grid, int* ledger,
+                  Sampling sampling, BackwardPlan plan) {
+  __shared__ typename Adjoint<T, kTaps>::Survey survey;
+  for (std::int64_t patch = blockIdx.x; patch < plan.patches; patch += gridDim.x) {
+    if (threadIdx.x == 0) {
+      Adjoint<T, kTaps>::place_patch(&survey.patch, grad, images, maps, grad_grid,
+                                     ledger_in(ledger, plan), sampling, plan, patch);
+    }
+    Adjoint<T, kTaps>::survey_patch(&survey, never_projective(sampling), plan, grad_grid != nullptr,
+                                    ledger != nullptr);
   }
 }
-
-template <class Real, int kTaps>
-__global__ void __launch_bounds__(kThreads)
-    link_kernel(const Real* __restrict__ maps, int* chains, Sampling sampling, ChainPlan plan,
-                LinkPass pass) {
-  for (std::int64_t index = thread_number(); index < pass.threads; index += thread_total()) {
-    Sampler<Real, kTaps>::link_points(maps, chains, never_projective(sampling), plan, pass, index);
-  }
-}
-
-// Gathering gains from one more tile. Up to Turing, four is the most.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-constexpr int kFurtherTiles = 1;
-#else
-constexpr int kFurtherTiles = 0;
-#endif
 
 template <class T, int kTaps, class Real = RealFor<T>>
-__global__ void __launch_bounds__(kTileThreads, kResidentTiles<T, kTaps> + kFurtherTiles)
-    gather_kernel(const T* __restrict__ grad, const Real* __restrict__ maps, int* chains,
-                  const std::uint32_t* __restrict__ tallies, T* __restrict__ grad_images,
-                  Sampling sampling, ChainPlan plan, PixelPlan tiles, bool is_repeat) {
-  using Threads = Sampler<T, kTaps>;
-  __shared__ typename Threads::Stage stage;
-  if (!needs_gathering(*chains, is_repeat)) return;
-  const int thread = threadIdx.x;
-  for (std::int64_t series = blockIdx.x; series < tiles.count; series += gridDim.x) {
-    const int length = tiles_in_series(tiles, series);
-    if (thread < length) {
-      Threads::place_tile(stage.tiles + thread, grad, maps, chains, grad_images, sampling, plan,
-                          tiles, series * tiles.series_length + thread);
+__global__ void __launch_bounds__(kGroup, kResidentGathers<T, kTaps>)
+    gather_kernel(const T* __restrict__ grad, const Real* __restrict__ maps, int* ledger,
+                  int* lists, Real* __restrict__ parts, T* __restrict__ grad_images,
+                  Sampling sampling, BackwardPlan plan, bool is_late) {
+  __shared__ typename Adjoint<T, kTaps>::Stage stage;
+  const std::int64_t count = (is_late ? ledger[kSliceCount] : plan.tiles) * plan.by_series.divisor;
+  for (std::int64_t series = blockIdx.x; series < count; series += gridDim.x) {
+    if (threadIdx.x == 0) {
+      Adjoint<T, kTaps>::place_job(&stage.job, grad, maps, ledger_in(ledger, plan),
+                                   lists_in(lists, plan), parts, grad_images, sampling, plan,
+                                   is_late, series);
     }
-    __syncthreads();
-    Threads::stage_heads(&stage, length, sampling, thread);
-#pragma unroll 1
-    for (int turn = 0; turn < length; ++turn) {
-      Threads::stage_cell(&stage, turn, tallies, never_projective(sampling), plan, thread);
-      __syncthreads();
-      Threads::collect_pixel(&stage, turn, sampling, thread);
-      __syncthreads();
-    }
+    Adjoint<T, kTaps>::gather_job(&stage, never_projective(sampling), plan);
   }
 }
 
-// Also clears the tallies.
-template <int kTaps>
-__global__ void __launch_bounds__(kTileThreads)
-    number_kernel(int* chains, std::uint32_t* tallies, std::int64_t words, Sampling sampling,
-                  ChainPlan plan) {
-  if (*chains == 0) return;
-  for (std::int64_t word = thread_number(); word < words; word += thread_total()) tallies[word] = 0;
-  for (std::int64_t cell = thread_number(); cell < plan.cells; cell += thread_total()) {
-    Sampler<float, kTaps>::number_cell(chains, sampling, plan, cell);
+// The second time, this also cuts the slices.
+template <class Real, int kTaps>
+__global__ void __launch_bounds__(kGroup)
+    sort_kernel(const Real* __restrict__ maps, int* ledger, int* lists, Sampling sampling,
+                BackwardPlan plan, bool is_counting) {
+  using Threads = Adjoint<Real, kTaps>;
+  __shared__ int bins[kGroup];
+  if (ledger[kIsAnyPutOff] == 0) return;
+  for (std::int64_t tile = thread_number(); !is_counting && tile < plan.tiles;
+       tile += thread_total()) {
+    Threads::cut_slices(ledger_in(ledger, plan), lists_in(lists, plan), sampling, plan, tile);
+  }
+  for (std::int64_t block = blockIdx.x; block < plan.blocks; block += gridDim.x) {
+    Threads::sort_block(bins, maps, ledger_in(ledger, plan), lists_in(lists, plan),
+                        never_projective(sampling), plan, is_counting, block);
   }
 }
 
-template <class T, int kTaps>
-__global__ void __launch_bounds__(kTileThreads)
-    tally_kernel(const T* __restrict__ grad, const RealFor<T>* __restrict__ maps, int* chains,
-                 std::uint32_t* tallies, Sampling sampling, ChainPlan plan, bool is_adding) {
-  if (*chains == 0) return;
-  for (std::int64_t index = thread_number(); index < plan.run_threads; index += thread_total()) {
-    Sampler<T, kTaps>::tally_run(grad, maps, chains, tallies, never_projective(sampling), plan,
-                                 is_adding, index);
+__global__ void __launch_bounds__(kGroup) bin_kernel(int* ledger, int* lists, BackwardPlan plan) {
+  for (std::int64_t tile = thread_number(); tile < plan.tiles; tile += thread_total()) {
+    Adjoint<float, 1>::place_bin(ledger_in(ledger, plan), lists_in(lists, plan), plan, tile);
+  }
+}
+
+template <class T>
+__global__ void __launch_bounds__(kGroup)
+    part_kernel(const int* ledger, int* lists, const RealFor<T>* __restrict__ parts,
+                T* __restrict__ grad_images, Sampling sampling, BackwardPlan plan) {
+  if (ledger[kPartCount] == 0) return;
+  const std::int64_t count = std::int64_t{ledger[kSliceCount]} * sampling.channels * kTilePixels;
+  for (std::int64_t index = thread_number(); index < count; index += thread_total()) {
+    Adjoint<T, 1>::add_parts(lists_in(lists, plan), parts, grad_images, sampling, plan, index);
   }
 }
 
@@ -105,35 +127,31 @@ template <class T, int kTaps>
 struct Passes {
   using Real = RealFor<T>;
 
-  void derive_points(const BackwardWork& work, const TilePlan& tiles) const {
-    if constexpr (kTaps > 1) {
-      run(launch, {tiles.count, kTileThreads}, derive_kernel<T, kTaps>, work.grad.data<T>(),
-          work.images.data<T>(), work.maps.data<Real>(), work.grad_grid.data<Real>(), work.sampling,
-          tiles);
-    }
+  void survey_patches(std::int64_t blocks, const BackwardWork& work) const {
+    run(launch, {blocks, kGroup}, survey_kernel<T, kTaps>, work.grad.data<T>(),
+        work.images.data<T>(), work.maps.data<Real>(), work.grad_grid.data<Real>(),
+        work.ledger.data<int>(), work.sampling, work.plan);
   }
 
-  void link_points(const BackwardWork& work, const LinkPass& pass) const {
-    run(launch, grid_for(pass.threads), link_kernel<Real, kTaps>, work.maps.data<Real>(),
-        work.chains.data<int>(), work.sampling, work.plan, pass);
+  void gather_tiles(std::int64_t blocks, const BackwardWork& work, bool is_late) const {
+    run(launch, {blocks, kGroup}, gather_kernel<T, kTaps>, work.grad.data<T>(),
+        work.maps.data<Real>(), work.ledger.data<int>(), work.lists.data<int>(),
+        work.parts.data<Real>(), work.grad_images.data<T>(), work.sampling, work.plan, is_late);
   }
 
-  void gather_pixels(std::int64_t blocks, const BackwardWork& work, const PixelPlan& tiles,
-                     bool is_repeat) const {
-    run(launch, {blocks, kTileThreads}, gather_kernel<T, kTaps>, work.grad.data<T>(),
-        work.maps.data<Real>(), work.chains.data<int>(), work.tallies.data<std::uint32_t>(),
-        work.grad_images.data<T>(), work.sampling, work.plan, tiles, is_repeat);
+  void sort_blocks(std::int64_t blocks, const BackwardWork& work, bool is_counting) const {
+    run(launch, {blocks, kGroup}, sort_kernel<Real, kTaps>, work.maps.data<Real>(),
+        work.ledger.data<int>(), work.lists.data<int>(), work.sampling, work.plan, is_counting);
   }
 
-  void number_cells(std::int64_t blocks, const BackwardWork& work) const {
-    run(launch, {blocks, kTileThreads}, number_kernel<kTaps>, work.chains.data<int>(),
-        work.tallies.data<std::uint32_t>(), work.tallies.size(), work.sampling, work.plan);
+  void place_bins(std::int64_t blocks, const BackwardWork& work) const {
+    run(launch, {blocks, kGroup}, bin_kernel, work.ledger.data<int>(), work.lists.data<int>(),
+        work.plan);
   }
 
-  void tally_runs(std::int64_t blocks, const BackwardWork& work, bool is_adding) const {
-    run(launch, {blocks, kTileThreads}, tally_kernel<T, kTaps>, work.grad.data<T>(),
-        work.maps.data<Real>(), work.chains.data<int>(), work.tallies.data<std::uint32_t>(),
-        work.sampling, work.plan, is_adding);
+  void add_slices(std::int64_t blocks, const BackwardWork& work) const {
+    run(launch, {blocks, kGroup}, part_kernel<T>, work.ledger.data<int>(), work.lists.data<int>(),
+        work.parts.data<Real>(), work.grad_images.data<T>(), work.sampling, work.plan);
   }
 
   const Launch& launch;

@@ -1,65 +1,74 @@
-// backend/common/sample.hpp has the order of these passes, and the portable files below what each
-// item does in them.
+// backend/portable/sample_backward.h says how the work is laid out, and
+// backend/common/sample_backward.hpp has the order of these passes.
 #include "backend/opencl/footprint.h"
+#include "backend/portable/group_prelude.h"
+#include "backend/portable/sample_backward.h"
 
-#include "backend/portable/sample_chain.h"
-#include "backend/portable/sample_crowd.h"
-#include "backend/portable/sample_gather.h"
-#include "backend/portable/sample_slope.h"
+#define TERCET_KNOWN_GLOBAL(pointer) (pointer)
+#define TERCET_SYNC_GLOBAL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+// PoCL gets barriers under a condition wrong, even where the whole group agrees on it.
+#define TERCET_SYNC_IF(condition) SYNC()
 
-KERNEL derive_points(IN(T, grad), IN(T, images), IN(Real, maps), OUT(Real, grad_grid),
-                     Sampling sampling, TilePlan tiles) {
-  SEEK(grad), SEEK(images), SEEK(maps), SEEK(grad_grid);
-  FOR_EACH_IN_TILES(tile, item, tiles) {
-    derive_tile(grad, images, maps, grad_grid, sampling, tiles, tile, item);
+enum { kGroup = GROUP };
+
+#include "backend/portable/sample_backward_group.h"
+
+KERNEL survey_patches(IN(T, grad), IN(T, images), IN(Real, maps), OUT(Real, grad_grid),
+                      OUT(int, ledger), Sampling sampling, BackwardPlan plan) {
+  SEEK(grad), SEEK(images), SEEK(maps), SEEK(grad_grid), SEEK(ledger);
+  local Survey survey;
+  FOR_EACH_GROUP(patch, plan.patches) {
+    if (get_local_id(0) == 0) {
+      place_patch(&survey.patch, grad, images, maps, grad_grid, ledger_in(ledger, plan), sampling,
+                  plan, patch);
+    }
+    survey_patch(&survey, sampling, plan, grad_grid != 0, ledger != 0);
   }
 }
 
-KERNEL link_chains(IN(Real, maps), OUT(int, chains), Sampling sampling, ChainPlan plan,
-                   LinkPass pass) {
-  SEEK(maps), SEEK(chains);
-  FOR_EACH_ITEM(index, pass.threads) link_points(maps, chains, sampling, plan, pass, index);
-}
-
-KERNEL gather_pixels(IN(T, grad), IN(Real, maps), OUT(int, chains), IN(uint, tallies),
-                     OUT(T, grad_images), Sampling sampling, ChainPlan plan, PixelPlan tiles,
-                     int is_repeat) {
-  SEEK(grad), SEEK(maps), SEEK(chains), SEEK(tallies), SEEK(grad_images);
+KERNEL gather_tiles(IN(T, grad), IN(Real, maps), OUT(int, ledger), OUT(int, lists),
+                    OUT(Real, parts), OUT(T, grad_images), Sampling sampling, BackwardPlan plan,
+                    int is_late) {
+  SEEK(grad), SEEK(maps), SEEK(ledger), SEEK(lists), SEEK(parts), SEEK(grad_images);
   local Stage stage;
-  const long count = needs_gathering(*chains, is_repeat) ? tiles.count : 0;
+  const long count = (is_late ? ledger[kSliceCount] : plan.tiles) * plan.by_series.divisor;
   FOR_EACH_GROUP(series, count) {
-    const int length = tiles_in_series(tiles, series);
-    SYNC();
-    FOR_EACH_IN_GROUP(turn, length) {
-      place_tile(stage.tiles + turn, grad, maps, chains, grad_images, sampling, plan, tiles,
-                 series * tiles.series_length + turn);
+    if (get_local_id(0) == 0) {
+      place_job(&stage.job, grad, maps, ledger_in(ledger, plan), lists_in(lists, plan), parts,
+                grad_images, sampling, plan, is_late, series);
     }
-    SYNC();
-    FOR_EACH_IN_GROUP(item, kTileThreads) stage_heads(&stage, length, sampling, item);
-    for (int turn = 0; turn < length; ++turn) {
-      SYNC();
-      FOR_EACH_IN_GROUP(item, kTileThreads) stage_cell(&stage, turn, tallies, sampling, plan, item);
-      SYNC();
-      FOR_EACH_IN_GROUP(item, kTileThreads) collect_pixel(&stage, turn, sampling, item);
-    }
+    gather_job(&stage, sampling, plan);
   }
 }
 
-// Also clears the tallies.
-KERNEL number_cells(OUT(int, chains), OUT(uint, tallies), long words, Sampling sampling,
-                    ChainPlan plan) {
-  SEEK(chains), SEEK(tallies);
-  if (*chains == 0) return;
-  FOR_EACH_ITEM(word, words) tallies[word] = 0;
-  FOR_EACH_ITEM(cell, plan.cells) number_cell(chains, sampling, plan, cell);
+// The second time, this also cuts the slices.
+KERNEL sort_blocks(IN(Real, maps), OUT(int, ledger), OUT(int, lists), Sampling sampling,
+                   BackwardPlan plan, int is_counting) {
+  SEEK(maps), SEEK(ledger), SEEK(lists);
+  local int bins[GROUP];
+  const bool is_needed = ledger[kIsAnyPutOff] != 0;
+  FOR_EACH_ITEM(tile, is_needed && !is_counting ? plan.tiles : 0) {
+    cut_slices(ledger_in(ledger, plan), lists_in(lists, plan), sampling, plan, tile);
+  }
+  FOR_EACH_GROUP(block, is_needed ? plan.blocks : 0) {
+    sort_block(bins, maps, ledger_in(ledger, plan), lists_in(lists, plan), sampling, plan,
+               is_counting, block);
+  }
 }
 
-KERNEL tally_runs(IN(T, grad), IN(Real, maps), OUT(int, chains), OUT(uint, tallies),
-                  Sampling sampling, ChainPlan plan, int is_adding) {
-  SEEK(grad), SEEK(maps), SEEK(chains), SEEK(tallies);
-  if (*chains == 0) return;
-  FOR_EACH_ITEM(index, plan.run_threads) {
-    tally_run(grad, maps, chains, tallies, sampling, plan, is_adding, index);
+KERNEL place_bins(OUT(int, ledger), OUT(int, lists), BackwardPlan plan) {
+  SEEK(ledger), SEEK(lists);
+  FOR_EACH_ITEM(tile, plan.tiles) {
+    place_bin(ledger_in(ledger, plan), lists_in(lists, plan), plan, tile);
+  }
+}
+
+KERNEL add_slices(IN(int, ledger), OUT(int, lists), IN(Real, parts), OUT(T, grad_images),
+                  Sampling sampling, BackwardPlan plan) {
+  SEEK(ledger), SEEK(lists), SEEK(parts), SEEK(grad_images);
+  if (ledger[kPartCount] == 0) return;
+  FOR_EACH_ITEM(index, (long)ledger[kSliceCount] * sampling.channels * kTilePixels) {
+    add_parts(lists_in(lists, plan), parts, grad_images, sampling, plan, index);
   }
 }
 

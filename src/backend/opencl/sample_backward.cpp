@@ -1,5 +1,4 @@
-#include "backend/sample_backward.hpp"
-#include "backend/common/sample.hpp"
+#include "backend/common/sample_backward.hpp"
 #include "backend/opencl/kernels.hpp"
 #include "backend/opencl/run.hpp"
 
@@ -10,34 +9,32 @@ extern const char* const kSampleBackwardSource;
 namespace {
 
 Program backward_program(DType dtype, int taps = 2) {
-  return {kSampleBackwardSource, define_element(dtype) + define("TAPS", taps)};
+  return {kSampleBackwardSource, define_element(dtype) + define("TAPS", taps), kBackwardGroup};
 }
 
 struct SamplePasses {
-  void derive_points(const BackwardWork& work, const TilePlan& tiles) const {
-    run(*launch, program, "derive_points", Groups{tiles.count}, work.grad, work.images, work.maps,
-        work.grad_grid, work.sampling, tiles);
+  void survey_patches(std::int64_t groups, const BackwardWork& work) const {
+    run(*launch, program, "survey_patches", Groups{groups}, work.grad, work.images, work.maps,
+        work.grad_grid, work.ledger, work.sampling, work.plan);
   }
 
-  void link_points(const BackwardWork& work, const LinkPass& pass) const {
-    run(*launch, program, "link_chains", Items{pass.threads}, work.maps, work.chains, work.sampling,
-        work.plan, pass);
+  void gather_tiles(std::int64_t groups, const BackwardWork& work, bool is_late) const {
+    run(*launch, program, "gather_tiles", Groups{groups}, work.grad, work.maps, work.ledger,
+        work.lists, work.parts, work.grad_images, work.sampling, work.plan, is_late ? 1 : 0);
   }
 
-  void gather_pixels(std::int64_t groups, const BackwardWork& work, const PixelPlan& tiles,
-                     bool is_repeat) const {
-    run(*launch, program, "gather_pixels", Groups{groups}, work.grad, work.maps, work.chains,
-        work.tallies, work.grad_images, work.sampling, work.plan, tiles, is_repeat ? 1 : 0);
+  void sort_blocks(std::int64_t groups, const BackwardWork& work, bool is_counting) const {
+    run(*launch, program, "sort_blocks", Groups{groups}, work.maps, work.ledger, work.lists,
+        work.sampling, work.plan, is_counting ? 1 : 0);
   }
 
-  void number_cells(std::int64_t groups, const BackwardWork& work) const {
-    run(*launch, program, "number_cells", Groups{groups}, work.chains, work.tallies,
-        work.tallies.size(), work.sampling, work.plan);
+  void place_bins(std::int64_t groups, const BackwardWork& work) const {
+    run(*launch, program, "place_bins", Groups{groups}, work.ledger, work.lists, work.plan);
   }
 
-  void tally_runs(std::int64_t groups, const BackwardWork& work, bool is_adding) const {
-    run(*launch, program, "tally_runs", Groups{groups}, work.grad, work.maps, work.chains,
-        work.tallies, work.sampling, work.plan, is_adding ? 1 : 0);
+  void add_slices(std::int64_t groups, const BackwardWork& work) const {
+    run(*launch, program, "add_slices", Groups{groups}, work.ledger, work.lists, work.parts,
+        work.grad_images, work.sampling, work.plan);
   }
 
   const Launch* launch;

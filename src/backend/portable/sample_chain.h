@@ -1,107 +1,117 @@
-// The first pass of the image's gradient on a GPU links each point into its cell's chain. A thread
-// takes kLinked points, which wait for memory together. This builds on sample_point.h.
+// A chunk of a tile's candidates in local memory. Points that have the same taps form a cell, and
+// are linked into its chain, from the last to the first.
 //
-// A chain is sorted however threads race, so no pass has to count, scan or sort. A thread offers a
-// key to a slot with an atomic maximum; the slot keeps the greater key, and the thread takes the
-// lesser on to the greater's link. In the end every key lies in one slot and under a greater key,
-// and only the sorted chain is like that.
+// A chain is sorted however items race. An item offers its key to a link with an atomic maximum;
+// the link keeps the greater key, and the item takes the lesser on to the greater's link. Where
+// that takes long, each point looks its successor up instead, in bitmaps of the rows and columns.
 #pragma once
 
-// A slot holds 0 or a key. A head may also say that a thread gave up on a long chain, and later
-// holds -1 - n for the image's nth crowded cell.
-enum { kGivenUp = 0x7FFFFFFF };
+enum { kCellSide = (int)kPixelSide + kTaps - 1, kCells = (int)kCellSide * kCellSide };
 
-// From a point to its key, and back. Early points stay in front, so late ones find out how long a
-// chain is.
-TERCET_THREAD_FUNCTION int flip_key(int number) { return kGivenUp - 1 - number; }
+// A chunk holds the rectangle of a tile under any rotation, if there is room.
+enum {
+  kChunk = kTaps == 4 && sizeof(Real) == 4 ? 768 : 640,
+  kSlots = (int)kChunk / kGroup,
+  kChunkWords = kChunk / 32
+};
+enum { kLongestWalk = 6 };
+
+// A key is the index of a slot's own link, and 0 ends a chain.
+enum { kFirstKey = (kCells + 3) / 4 * 4, kLinks = (int)kFirstKey + kChunk };
+
+typedef struct __attribute__((aligned(16))) {
+  int of[4];
+} FourLinks;
 
 TERCET_STRUCT(Chains) {
-  TERCET_GLOBAL int* crowding;
-  TERCET_GLOBAL int* crowded_count;
-  TERCET_GLOBAL int* heads;
-  TERCET_GLOBAL int* links;
+  union {
+    int links[kLinks];  // The cells' heads come first.
+    FourLinks fours[kLinks / 4];
+  };
+  uint32_t lines[2][kCellSide][kChunkWords];
+  int is_crowded;
 };
 
-TERCET_THREAD_FUNCTION Chains chains_of(TERCET_GLOBAL int* memory, int64_t image, ChainPlan plan,
-                                        Sampling sampling) {
-  TERCET_GLOBAL int* own = memory + chains_before(image, plan, sampling);
-  const Chains chains = {memory, own, own + 1, own + 1 + plan.by_cells.divisor};
-  return chains;
-}
+TERCET_THREAD_FUNCTION int own_slot(int turn) { return turn * kGroup + TERCET_GROUP_ITEM; }
 
-TERCET_THREAD_FUNCTION void report_crowding(TERCET_GLOBAL int* crowding, int when) {
-  if (*crowding < when) atomic_max(crowding, when);
-}
-
-// The cell whose last tap is this pixel, or -1 if that has no tap in the image.
-TERCET_THREAD_FUNCTION int cell_at(int x, int y, Sampling sampling) {
-  const int columns = sampling.width + kTaps - 1;
-  return is_inside(x, columns) && is_inside(y, sampling.height + kTaps - 1) ? y * columns + x : -1;
-}
-
-// -1 if the point passes no gradient to the image.
-TERCET_THREAD_FUNCTION int cell_of(Pair coordinates, Point point, Sampling sampling) {
-  const int cell = cell_at(point.x.first + kTaps - 1, point.y.first + kTaps - 1, sampling);
-  return is_finite(coordinates.x) && is_finite(coordinates.y) ? cell : -1;
-}
-
-// Takes each key that is not 0 down the chain of its cell.
-TERCET_THREAD_FUNCTION void link_keys(Chains chains, const int* cells, int* keys) {
-  TERCET_GLOBAL int* slots[kLinked];
+TERCET_THREAD_FUNCTION void clear_chains(TERCET_LOCAL Chains* chains) {
+  const FourLinks none = {{0}};
 #pragma unroll
-  for (int i = 0; i < kLinked; ++i) slots[i] = chains.heads + cells[i];
+  for (int turn = 0; turn * kGroup < kLinks / 4; ++turn) {
+    if ((turn + 1) * kGroup <= kLinks / 4 || own_slot(turn) < kLinks / 4)
+      chains->fours[own_slot(turn)] = none;
+  }
+  if (TERCET_GROUP_ITEM == 0) chains->is_crowded = 0;
+}
+
+// A slot is empty if its point is -1. The heads are right even if this gives up.
+TERCET_THREAD_FUNCTION void link_slots(TERCET_LOCAL Chains* chains, const int* points,
+                                       const int* cells) {
+  int found[kSlots];
+#pragma unroll
+  for (int turn = 0; turn < kSlots; ++turn) {
+    const int key = kFirstKey + own_slot(turn);
+    found[turn] = points[turn] >= 0 ? atomic_max(chains->links + cells[turn], key) : 0;
+  }
+  int unplaced = 0;
+#pragma unroll
+  for (int turn = 0; turn < kSlots; ++turn) {
+    int key = kFirstKey + own_slot(turn), held = found[turn];
 #pragma unroll 1
-  for (int passed = 0; passed < longest_chain(kTaps); ++passed) {
-    int held[kLinked], any = 0;
-#pragma unroll
-    for (int i = 0; i < kLinked; ++i) {
-      held[i] = keys[i] != 0 ? atomic_max(slots[i], keys[i]) : 0;
+    for (int left = kLongestWalk; (held != 0) & (left > 0); --left) {
+      const int link = greatest(held, key);
+      key = least(held, key);
+      held = atomic_max(chains->links + link, key);
     }
-#pragma unroll
-    for (int i = 0; i < kLinked; ++i) {
-      slots[i] = chains.links + flip_key(greatest(held[i], keys[i]));
-      keys[i] = held[i] == kGivenUp ? 0 : least(held[i], keys[i]);
-      any |= keys[i];
-    }
-    if (any == 0) return;
+    unplaced |= held;
   }
-#pragma unroll
-  for (int i = 0; i < kLinked; ++i) {
-    if (keys[i] != 0) atomic_max(chains.heads + cells[i], (int)kGivenUp);
-  }
-  report_crowding(chains.crowding, kCrowdedInLinking);
+  if (unplaced != 0) atomic_max(&chains->is_crowded, 1);
 }
 
-TERCET_THREAD_FUNCTION void link_points(TERCET_GLOBAL const Real* maps, TERCET_GLOBAL int* memory,
-                                        Sampling sampling, ChainPlan plan, LinkPass pass,
-                                        int64_t index) {
-  const Division thread = divide(index, pass.by_threads);
-  const Chains chains = chains_of(memory, thread.quotient, plan, sampling);
-  const bool is_any_crowded = *chains.crowding != kUncrowded;
-  maps += thread.quotient * map_size(sampling);
+TERCET_THREAD_FUNCTION int key_before(TERCET_LOCAL const Chains* chains, int slot, int cell) {
+  TERCET_LOCAL const uint32_t* column = chains->lines[0][cell % kCellSide];
+  TERCET_LOCAL const uint32_t* row = chains->lines[1][cell / kCellSide];
+  int word = slot / 32;
+  uint32_t bits = column[word] & row[word] & ((1U << slot % 32) - 1);
+#pragma unroll 1
+  while (bits == 0 && word > 0) {
+    --word;
+    bits = column[word] & row[word];
+  }
+  return bits == 0 ? 0 : kFirstKey + 32 * word + 31 - (int)clz(bits);
+}
 
-  int cells[kLinked], keys[kLinked];
-  Pair listed[kLinked] = {{0, 0}};
+TERCET_THREAD_FUNCTION void mark_slots(TERCET_LOCAL Chains* chains, const int* points,
+                                       const int* cells) {
 #pragma unroll
-  for (int i = 0; i < kLinked; ++i) {
-    const int number = (int)thread.remainder + i * (int)pass.by_threads.divisor;
-    const bool is_due = number < pass.points && !is_scout(number, pass.points);
-    keys[i] = is_due ? flip_key(number * pass.step) : 0;
-    fetch_ahead(maps, flip_key(keys[i]), point_count(sampling), sampling, listed + i);
+  for (int turn = 0; turn < kSlots; ++turn) {
+    const uint32_t slot = own_slot(turn), cell = cells[turn];
+    if (points[turn] < 0) continue;
+    atomic_or(&chains->lines[0][cell % kCellSide][slot / 32], 1U << slot % 32);
+    atomic_or(&chains->lines[1][cell / kCellSide][slot / 32], 1U << slot % 32);
+    chains->links[kFirstKey + slot] = (int)cell;
   }
-#pragma unroll
-  for (int i = 0; i < kLinked; ++i) {
-    const Pair coordinates = fetched_coordinates(maps, flip_key(keys[i]), sampling, listed[i]);
-    cells[i] = cell_of(coordinates, place_point(coordinates, sampling), sampling);
-    if (cells[i] < 0) keys[i] = 0;
-  }
-  if (is_any_crowded) {
-    // This look keeps a crowd away from a chain that has been given up. It may be out of date.
-    volatile TERCET_GLOBAL int* heads = chains.heads;
-#pragma unroll
-    for (int i = 0; i < kLinked; ++i) {
-      if (heads[greatest(cells[i], 0)] == kGivenUp) keys[i] = 0;
+}
+
+// Until a slot has its link, that holds its cell.
+TERCET_THREAD_FUNCTION void relink_crowd(TERCET_LOCAL Chains* chains, bool is_crowded,
+                                         const int* points, const int* cells) {
+  uint32_t turns = 0;
+  if (is_crowded) {
+#pragma unroll 1
+    TERCET_SHARE(word, 2 * (int)kCellSide * kChunkWords) {
+      ((TERCET_LOCAL uint32_t*)chains->lines)[word] = 0;
     }
+#pragma unroll
+    for (int turn = 0; turn < kSlots; ++turn) turns |= points[turn] >= 0 ? 1U << turn : 0;
   }
-  link_keys(chains, cells, keys);
+  TERCET_SYNC_IF(is_crowded);
+  if (is_crowded) mark_slots(chains, points, cells);
+  TERCET_SYNC_IF(is_crowded);
+#pragma unroll 1
+  for (int slot = TERCET_GROUP_ITEM; turns != 0; slot += kGroup, turns >>= 1) {
+    TERCET_LOCAL int* link = chains->links + kFirstKey + slot;
+    if (turns % 2 != 0) *link = key_before(chains, slot, *link);
+  }
+  TERCET_SYNC_IF(is_crowded);
 }

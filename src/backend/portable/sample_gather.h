@@ -1,193 +1,189 @@
-// The image's gradient on a GPU, a square at a time. Each thread sums what one cell gives to each
-// of its taps, so a point is read once. The sums meet in local memory, where each thread then
-// collects those of one pixel. This builds on sample_crowd.h.
+// The gradient of one tile of pixels, a few channels at a time. Once a chunk of points is staged,
+// each item walks the chains of the cells around its own pixels, which lie in a column. Further
+// channels use the same chains if there is only one chunk. This builds on sample_stage.h.
 #pragma once
 
-// gathered_channels and pixel_tile_side, as constants.
-enum { kGathered = kTaps == 4 ? 1 : 16 / sizeof(Real), kPixelSide = (int)kTileSide + 1 - kTaps };
+enum { kOwnRows = (int)kTilePixels / kGroup };
 
-// What a cell gives to one tap, in each channel. Local memory takes it in one access.
-typedef struct __attribute__((aligned(kGathered * sizeof(Real)))) {
-  Real of[kGathered];
-} TapSums;
+// The pixels that an item sums: the nth column of kOwnRows in the tile.
+TERCET_STRUCT(Column) { int x, top; };
 
-// Working this out takes as long as summing a chain, so one thread does it for its group. The
-// pointers are those of the tile's first channel.
-TERCET_STRUCT(PixelTile) {
-  TERCET_GLOBAL const T* grad;
-  TERCET_GLOBAL const Real* map;
-  Chains chains;
-  TERCET_GLOBAL T* corner;  // Of the result.
-  int64_t image;
-  int top, left;
-  int first_channel, channels;
-};
-
-// A group's local memory, within the 32 KiB that every device has.
-TERCET_STRUCT(Stage) {
-  TapSums sums[kArea][kPixelSide * kPixelSide];
-  PixelTile tiles[kLongestSeries];
-  int heads[kLongestSeries][kTileThreads];
-  int seconds[kLongestSeries][kTileThreads];  // The keys that follow the heads.
-};
-
-TERCET_THREAD_FUNCTION void place_tile(TERCET_LOCAL PixelTile* tile, TERCET_GLOBAL const T* grad,
-                                       TERCET_GLOBAL const Real* maps, TERCET_GLOBAL int* memory,
-                                       TERCET_GLOBAL T* grad_images, Sampling sampling,
-                                       ChainPlan chain_plan, PixelPlan plan, int64_t index) {
-  const Division group = divide(index, plan.by_groups);
-  const Division image = divide(group.quotient, plan.by_tiles);
-  const int row = quotient_of((int)image.remainder, plan.by_tiles_across);
-  const int column = (int)image.remainder - row * (int)plan.by_tiles_across.divisor;
-  const int top = row * kPixelSide, left = column * kPixelSide;
-  const int first_channel = (int)group.remainder * kGathered;
-  const int64_t plane = image.quotient * sampling.channels + first_channel;
-  const Chains chains = chains_of(memory, image.quotient, chain_plan, sampling);
-  tile->grad = grad + plane * point_count(sampling);
-  tile->map = maps + image.quotient * map_size(sampling);
-  tile->chains.crowding = chains.crowding;
-  tile->chains.crowded_count = chains.crowded_count;
-  tile->chains.heads = chains.heads;
-  tile->chains.links = chains.links;
-  tile->corner = grad_images + (plane * sampling.height + top) * sampling.width + left;
-  tile->image = image.quotient;
-  tile->top = top;
-  tile->left = left;
-  tile->first_channel = first_channel;
-  tile->channels = least(kGathered, sampling.channels - first_channel);
+TERCET_THREAD_FUNCTION Column column_at(int number) {
+  const Column column = {number & (kPixelSide - 1), (number >> kPixelShift) * kOwnRows};
+  return column;
 }
 
-// The tile's pixel under one tap of a thread's cell, or -1.
-TERCET_THREAD_FUNCTION int pixel_under(int tap, int thread) {
-  const int x = square_column(thread) + tap % kTaps - (kTaps - 1);
-  const int y = square_row(thread) + tap / kTaps - (kTaps - 1);
-  return is_inside(x, kPixelSide) && is_inside(y, kPixelSide) ? y * kPixelSide + x : -1;
-}
-
-TERCET_THREAD_FUNCTION int key_after(TERCET_LOCAL const PixelTile* tile, int key) {
-  return key > 0 ? tile->chains.links[flip_key(key)] : 0;
-}
-
-TERCET_THREAD_FUNCTION void stage_heads(TERCET_LOCAL Stage* stage, int length, Sampling sampling,
-                                        int thread) {
-  int heads[kLongestSeries] = {0}, seconds[kLongestSeries];
+// An index that is not a constant would move the weights out of their registers.
+TERCET_THREAD_FUNCTION Real weight_of(const Real* weights, int tap) {
+  const Real first = weights[0], second = weights[1];
+  if (kTaps < 4) return tap == 0 ? first : second;
+  Real weight = 0;
 #pragma unroll
-  for (int i = 0; i < kLongestSeries; ++i) {
-    TERCET_LOCAL const PixelTile* tile = stage->tiles + least(i, length - 1);
-    const int cell =
-        cell_at(tile->left + square_column(thread), tile->top + square_row(thread), sampling);
-    if (cell >= 0 && i < length) heads[i] = tile->chains.heads[cell];
-  }
-#pragma unroll
-  for (int i = 0; i < kLongestSeries; ++i) seconds[i] = key_after(stage->tiles + i, heads[i]);
-#pragma unroll
-  for (int i = 0; i < kLongestSeries; ++i) {
-    stage->heads[i][thread] = heads[i];
-    stage->seconds[i][thread] = seconds[i];
-  }
+  for (int i = 0; i < kTaps; ++i) weight = fma(weights[i], (Real)(i == tap), weight);
+  return weight;
 }
 
-// What is read of a point, a turn before it is added.
-TERCET_STRUCT(Fetched) {
-  Pair listed;
-  T incoming[kGathered];
-};
-
-TERCET_THREAD_FUNCTION void fetch_point(TERCET_LOCAL const PixelTile* tile, int key,
-                                        Sampling sampling, Fetched* point) {
-  if (key == 0) return;
-  if (sampling.map == kGridMap) point->listed = listed_coordinates(tile->map, flip_key(key));
-  TERCET_GLOBAL const T* grad = tile->grad + flip_key(key);
-#pragma unroll
-  for (int i = 0; i < kGathered; ++i, grad += point_count(sampling)) {
-    if (i == 0 || i < tile->channels) point->incoming[i] = *grad;
-  }
-}
-
-TERCET_THREAD_FUNCTION void sum_chain(TERCET_LOCAL Stage* stage, int turn, Sampling sampling,
-                                      int thread) {
-  TERCET_LOCAL const PixelTile* tile = stage->tiles + turn;
-  int key = stage->heads[turn][thread], next_key = stage->seconds[turn][thread];
-  Real sums[(int)kArea * kGathered] = {0};
-  Fetched next = {{0, 0}, {0}};
-  fetch_point(tile, key, sampling, &next);
+// Adds the cell whose last taps lie (right, down) from the column's first pixel. The gradients are
+// the staged ones, unless `is_direct`, which is a constant.
+TERCET_THREAD_FUNCTION void add_chain(TERCET_LOCAL const Stage* stage, Column column, int right,
+                                      int down, bool is_direct, TERCET_GLOBAL const T* grad,
+                                      Sampling sampling, Channels* sums) {
+  const int x = column.x + right, y = column.top + down;
 #pragma unroll 1
-  for (int length = 0; length < longest_chain(kTaps) && key != 0; ++length) {
-    const Fetched own = next;
-    const int element = flip_key(key);
-    key = next_key;
-    fetch_point(tile, key, sampling, &next);
-    next_key = key_after(tile, key);
+  for (int key = stage->chains.links[y * kCellSide + x]; key != 0; key = stage->chains.links[key]) {
+    const Channels incoming =
+        is_direct
+            ? widen_all(*(TERCET_GLOBAL const Elements*)(grad + stage->offsets[key - kFirstKey]))
+            : stage->incoming[key - kFirstKey];
+    Real across[4] = {1}, along[4] = {1};
+    if (kTaps > 1) {
+      const Pair shares = stage->shares[key - kFirstKey];
+      tap_weights(shares.x, kTaps, across);
+      tap_weights(shares.y, kTaps, along);
+    }
+    if (kTaps == 4) {
+      fold_padding(across, stage->job.left + x - 3, sampling.width, sampling);
+      fold_padding(along, stage->job.top + y - 3, sampling.height, sampling);
+    }
+#pragma unroll
+    for (int row = 0; row < kOwnRows; ++row) {
+      const int tap = kTaps - 1 + row - down;
+      if (!is_inside(tap, kTaps)) continue;
+      const Real weight = weight_of(across, kTaps - 1 - right) * along[tap];
+#pragma unroll
+      for (int i = 0; i < kGathered; ++i)
+        sums[row].of[i] = fma(weight, incoming.of[i], sums[row].of[i]);
+    }
+  }
+}
 
-    const Point point =
-        place_point(fetched_coordinates(tile->map, element, sampling, own.listed), sampling);
+// Each column starts at a cell of its own choice, so that neighbours walk a chain together.
+TERCET_THREAD_FUNCTION void add_chains(TERCET_LOCAL const Stage* stage, Column column,
+                                       bool is_direct, TERCET_GLOBAL const T* grad,
+                                       Sampling sampling, Channels* sums) {
+  enum { kUnrolled = kTaps == 4 ? 1 : (int)kTaps };
 #pragma unroll
-    for (int tap = 0; tap < kArea; ++tap) {
-      const Real weight = point.x.weights[tap % kTaps] * point.y.weights[tap / kTaps];
+  for (int down = 0; down < (int)kOwnRows + kTaps - 1; ++down) {
+#pragma unroll kUnrolled
+    for (int turn = 0; turn < kTaps; ++turn) {
+      add_chain(stage, column, (turn - column.x) & (kTaps - 1), down, is_direct, grad, sampling,
+                sums);
+    }
+  }
+}
+
+TERCET_THREAD_FUNCTION void write_part(TERCET_LOCAL const Job* job, Column column,
+                                       const Channels* sums, int channel) {
+  TERCET_GLOBAL Real* to =
+      job->part + (int64_t)channel * kTilePixels + (column.top * kPixelSide + column.x);
 #pragma unroll
-      for (int i = 0; i < kGathered; ++i) {
-        sums[tap * kGathered + i] = fma(weight, widen(own.incoming[i]), sums[tap * kGathered + i]);
+  for (int at = 0; at < (int)kOwnRows * kGathered; ++at) {
+    const int row = at / kGathered, i = at % kGathered;
+    if (channel + i < job->channels) to[i * kTilePixels + row * kPixelSide] = sums[row].of[i];
+  }
+}
+
+TERCET_THREAD_FUNCTION void write_sums(TERCET_LOCAL const Job* job, Column column,
+                                       const Channels* sums, int channel, Sampling sampling,
+                                       Steps steps) {
+  const int channels = job->channels - channel;
+  const int rows = column.x < job->columns ? job->rows - column.top : 0;
+  TERCET_GLOBAL T* first = TERCET_KNOWN_GLOBAL(job->corner) + (int64_t)channel * steps.channel +
+                           (column.top * sampling.width + column.x) * steps.pixel;
+#pragma unroll
+  for (int row = 0; row < kOwnRows; ++row, first += sampling.width * steps.pixel) {
+    if (row >= rows) continue;
+    Elements own;
+#pragma unroll
+    for (int i = 0; i < kGathered; ++i) own.of[i] = narrow(sums[row].of[i]);
+    if (steps.is_packed) {
+      *(TERCET_GLOBAL Elements*)first = own;
+      continue;
+    }
+    TERCET_GLOBAL T* to = first;
+#pragma unroll
+    for (int i = 0; i < kGathered; ++i, to += steps.channel) {
+      if (i == 0 || i < channels) *to = own.of[i];
+    }
+  }
+}
+
+// For channels that lie side by side, which neighbouring items take without staging them.
+TERCET_THREAD_FUNCTION void gather_directly(TERCET_LOCAL const Stage* stage, Sampling sampling,
+                                            BackwardPlan plan) {
+  TERCET_LOCAL const Job* job = &stage->job;
+  const int shift = least(31 - (int)clz((uint32_t)job->channels / kGathered), 3);
+#pragma unroll 1
+  TERCET_SHARE(item, kGroup << shift) {
+    const Column column = column_at(item >> shift);
+#pragma unroll 1
+    for (int channel = (item & ((1 << shift) - 1)) * kGathered; channel < job->channels;
+         channel += kGathered << shift) {
+      Channels sums[kOwnRows] = {{{0}}};
+      add_chains(stage, column, true, TERCET_KNOWN_GLOBAL(job->grad) + channel, sampling, sums);
+      write_sums(job, column, sums, channel, sampling, plan.grad_images);
+    }
+  }
+}
+
+// Call it once the job has been placed. One loop goes over the chunks and the channels, since PoCL
+// compiles barriers in nested loops very slowly.
+TERCET_THREAD_FUNCTION void gather_job(TERCET_LOCAL Stage* stage, Sampling sampling,
+                                       BackwardPlan plan) {
+  TERCET_LOCAL const Job* job = &stage->job;
+  TERCET_SYNC();
+  const Column column = column_at(TERCET_GROUP_ITEM);
+  const bool is_direct = kTaps < 4 && job->is_packed_chunk;
+  TERCET_GLOBAL const T* grad = TERCET_KNOWN_GLOBAL(job->grad);
+  int points[kSlots] = {0}, channel = 0, begin = job->begin;
+  Channels sums[kOwnRows] = {{{0}}};
+#pragma unroll 1
+  do {
+    const bool is_new = channel == 0 || job->end - job->begin > kChunk;
+    stage_chunk(stage, begin, is_new, grad, job->channels - channel, sampling, plan, points);
+    if (!is_direct) add_chains(stage, column, false, 0, sampling, sums);
+    begin += kChunk;
+    if (begin >= job->end) {
+      if (job->part != 0) {
+        write_part(job, column, sums, channel);
+      } else if (!is_direct && job->channels > 0) {
+        write_sums(job, column, sums, channel, sampling, plan.grad_images);
       }
+      const Channels zeros = {{0}};
+#pragma unroll
+      for (int row = 0; row < kOwnRows; ++row) sums[row] = zeros;
+      begin = job->begin;
+      channel += kGathered;
+      grad += kGathered * (int64_t)plan.grad.channel;
+    }
+    TERCET_SYNC();
+  } while (channel < job->channels && !is_direct);
+
+  if (is_direct) {
+#pragma unroll
+    for (int turn = 0; turn < kSlots; ++turn) {
+      stage->offsets[own_slot(turn)] = points[turn] * plan.grad.pixel;
     }
   }
-#pragma unroll
-  for (int tap = 0; tap < kArea; ++tap) {
-    const int pixel = pixel_under(tap, thread);
-    if (pixel < 0) continue;
-#pragma unroll
-    for (int i = 0; i < kGathered; ++i) stage->sums[tap][pixel].of[i] = sums[tap * kGathered + i];
-  }
-  if (key != 0) report_crowding(tile->chains.crowding, kCrowdedInGathering);
+  TERCET_SYNC_IF(is_direct);
+  if (is_direct) gather_directly(stage, sampling, plan);
+  TERCET_SYNC();
 }
 
-TERCET_THREAD_FUNCTION void sum_tallies(TERCET_LOCAL Stage* stage, int turn,
-                                        TERCET_GLOBAL const uint32_t* words, Sampling sampling,
-                                        ChainPlan plan, int thread) {
-  TERCET_LOCAL const PixelTile* tile = stage->tiles + turn;
-  const int copies = copies_of_tallies(*tile->chains.crowded_count, plan);
-  const int64_t stride = tally_stride(sampling);
-  words += tallies_before(tile->image, stage->heads[turn][thread], copies, plan, sampling) +
-           (int64_t)tile->first_channel * kArea;
-#pragma unroll 1
-  for (int copy = 0; copy < copies; ++copy, words += kTallyWords * stride) {
-#pragma unroll 1
-    for (int at = 0; at < tile->channels * kArea; ++at) {
-      const int pixel = pixel_under(at % kArea, thread);
-      if (pixel < 0) continue;
-      TERCET_LOCAL Real* sum = stage->sums[at % kArea][pixel].of + at / kArea;
-      *sum = (copy == 0 ? 0 : *sum) + value_of_tally(words + at, stride, plan.bits);
-    }
-  }
-}
-
-// The result is wrong if this reports crowding, and is made again once the tallies are there.
-TERCET_THREAD_FUNCTION void stage_cell(TERCET_LOCAL Stage* stage, int turn,
-                                       TERCET_GLOBAL const uint32_t* tallies, Sampling sampling,
-                                       ChainPlan plan, int thread) {
-  if (stage->heads[turn][thread] >= 0) {
-    sum_chain(stage, turn, sampling, thread);
-  } else {
-    sum_tallies(stage, turn, tallies, sampling, plan, thread);
-  }
-}
-
-TERCET_THREAD_FUNCTION void collect_pixel(TERCET_LOCAL const Stage* stage, int turn,
-                                          Sampling sampling, int thread) {
-  TERCET_LOCAL const PixelTile* tile = stage->tiles + turn;
-  const int x = square_column(thread), y = square_row(thread);
-  if (x >= least(kPixelSide, sampling.width - tile->left)) return;
-  if (y >= least(kPixelSide, sampling.height - tile->top)) return;
-  Real total[kGathered] = {0};
-#pragma unroll
-  for (int tap = 0; tap < kArea; ++tap) {
-#pragma unroll
-    for (int i = 0; i < kGathered; ++i) total[i] += stage->sums[tap][y * kPixelSide + x].of[i];
-  }
-  const int pixels = sampling.height * sampling.width;
-  TERCET_GLOBAL T* to = tile->corner + (y * sampling.width + x);
-  const int channels = tile->channels;
-#pragma unroll
-  for (int i = 0; i < kGathered; ++i, to += pixels) {
-    if (i == 0 || i < channels) *to = narrow(total[i]);
-  }
+// The index is that of a slice, a channel and a pixel. A tile's first slice stands for them all.
+TERCET_THREAD_FUNCTION void add_parts(Lists lists, TERCET_GLOBAL const Real* parts,
+                                      TERCET_GLOBAL T* grad_images, Sampling sampling,
+                                      BackwardPlan plan, int64_t index) {
+  const int64_t stride = (int64_t)sampling.channels * kTilePixels, element = index % stride;
+  const Slice slice = lists.slices[index / stride];
+  if (slice.number != 0 || slice.count == 1) return;
+  const Tile tile = tile_at(slice.tile, plan);
+  const int x = (int)(element % kPixelSide), y = (int)(element % kTilePixels / kPixelSide);
+  if (tile.left + x >= sampling.width || tile.top + y >= sampling.height) return;
+  parts += slice.first_part * stride + element;
+  Real sum = 0;
+#pragma unroll 8
+  for (int part = 0; part < slice.count; ++part) sum += parts[part * stride];
+  grad_images += corner_of(tile, (int)(element / kTilePixels), sampling, plan.grad_images);
+  grad_images[(y * sampling.width + x) * plan.grad_images.pixel] = narrow(sum);
 }

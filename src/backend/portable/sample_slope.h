@@ -1,75 +1,106 @@
-// The grid's gradient on a GPU. A thread gathers a point's own, much as it would its samples, over
-// all channels. This builds on sample_point.h.
+// The grid's gradient on a GPU. A thread gathers a point's own, much as it would its samples. This
+// builds on sample_point.h.
 #pragma once
 
-// A point on its way through the channels.
-TERCET_STRUCT(SlopeSum) {
+typedef struct __attribute__((aligned(kQuad * sizeof(T)))) {
+  T of[kQuad];
+} Quad;
+
+// The channels whose loads are in flight together.
+enum { kInFlight = kTaps == 4 ? 1 : (int)kQuad };
+
+// A point on its way through the channels. A tap outside the image is read at the edge and then
+// dropped, since a load under a condition would have its address worked out there as well.
+TERCET_STRUCT(Slopes) {
   TERCET_GLOBAL const T* grad;
-  TERCET_GLOBAL const T* plane;
-  Real x_slopes[4], y_slopes[4];
+  TERCET_GLOBAL const T* image;
+  uint32_t columns[4], rows[4];  // In elements.
+  Real across[4], down[4];
   Pair sum;
 };
 
-TERCET_THREAD_FUNCTION void slopes_on_axis(Axis axis, int length, Sampling sampling, Real* slopes) {
+TERCET_THREAD_FUNCTION void prepare_axis(Axis axis, int length, int step, Sampling sampling,
+                                         uint32_t* offsets, Real* slopes) {
+#pragma unroll
+  for (int tap = 0; tap < kTaps; ++tap)
+    offsets[tap] = clamped(axis.first + tap, 0, length - 1) * step;
   tap_slopes(axis.share, kTaps, slopes);
   if (kTaps == 4) fold_padding(slopes, axis.first, length, sampling);
 }
 
-// Adds `count` channels, and moves past them.
-TERCET_THREAD_FUNCTION void add_round(int count, SlopeSum* at, Point point, Sampling sampling) {
-  T incoming[kRound], taps[(int)kRound * kArea];
+TERCET_THREAD_FUNCTION Quad read_channels(TERCET_GLOBAL const T* from, int step, int count,
+                                          bool is_packed) {
+  if (is_packed) return *(TERCET_GLOBAL const Quad*)from;
+  Quad quad = {{0}};
 #pragma unroll
-  for (int i = 0; i < kRound; ++i) {
-    if (i >= count) continue;
-    incoming[i] = *at->grad;
-    at->grad += point_count(sampling);
+  for (int i = 0; i < kQuad; ++i, from += step) {
+    if (i < count) quad.of[i] = *from;
   }
-  read_taps(at->plane, count, point, sampling, taps);
-  at->plane += count * (int64_t)(sampling.height * sampling.width);
+  return quad;
+}
+
+// Adds `count` channels, and moves past them. That and `is_packed` are constants.
+TERCET_THREAD_FUNCTION void add_channels(int count, bool is_packed, Slopes* at, Point point,
+                                         Sampling sampling, BackwardPlan plan) {
+  const Quad incoming = read_channels(at->grad, plan.grad.channel, count, is_packed);
+  Quad pixels[kArea];
 #pragma unroll
-  for (int i = 0; i < kRound; ++i) {
+  for (int tap = 0; tap < kArea; ++tap) {
+    pixels[tap] = read_channels(at->image + (at->rows[tap / kTaps] + at->columns[tap % kTaps]),
+                                plan.images.channel, count, is_packed);
+  }
+  at->grad += count * (int64_t)plan.grad.channel;
+  at->image += count * (int64_t)plan.images.channel;
+#pragma unroll
+  for (int i = 0; i < kInFlight; ++i) {
     if (i >= count) continue;
-    const T* own = taps + i * kArea;
-    at->sum.x = fma(widen(incoming[i]), blend(own, at->x_slopes, point.y.weights), at->sum.x);
-    at->sum.y = fma(widen(incoming[i]), blend(own, point.x.weights, at->y_slopes), at->sum.y);
+    const T zero = {0};
+    T taps[kArea];
+#pragma unroll
+    for (int tap = 0; tap < kArea; ++tap) {
+      const bool is_real = is_inside(point.x.first + tap % kTaps, sampling.width) &
+                           is_inside(point.y.first + tap / kTaps, sampling.height);
+      taps[tap] = is_real ? pixels[tap].of[i] : zero;
+    }
+    const Real factor = widen(incoming.of[i]);
+    at->sum.x = fma(factor, blend(taps, at->across, point.y.weights), at->sum.x);
+    at->sum.y = fma(factor, blend(taps, point.x.weights, at->down), at->sum.y);
   }
 }
 
-// `grad` and `plane` are those of the first channel.
-TERCET_THREAD_FUNCTION Pair gradient_of_point(TERCET_GLOBAL const T* grad,
-                                              TERCET_GLOBAL const T* plane, Point point,
-                                              Sampling sampling) {
-  SlopeSum at = {grad, plane, {0}, {0}, {0, 0}};
-  slopes_on_axis(point.x, sampling.width, sampling, at.x_slopes);
-  slopes_on_axis(point.y, sampling.height, sampling, at.y_slopes);
-  int left = sampling.channels;
+TERCET_THREAD_FUNCTION void add_part(int channels, Slopes* at, Point point, Sampling sampling,
+                                     BackwardPlan plan) {
+  if (kInFlight > 1 && plan.grad.is_packed && plan.images.is_packed) {
 #pragma unroll 1
-  for (; left >= kRound; left -= kRound) add_round(kRound, &at, point, sampling);
-  if (kRound > 3 && left == 3) {
-    add_round(3, &at, point, sampling);
+    for (; channels > 0; channels -= kQuad) add_channels(kQuad, true, at, point, sampling, plan);
+  } else if (kInFlight > 1 && channels == 3) {
+    add_channels(3, false, at, point, sampling, plan);
   } else {
 #pragma unroll 1
-    for (; left > 0; --left) add_round(1, &at, point, sampling);
+    for (; kInFlight > 1 && channels >= kQuad; channels -= kQuad) {
+      add_channels(kQuad, false, at, point, sampling, plan);
+    }
+#pragma unroll 1
+    for (; channels > 0; --channels) add_channels(1, false, at, point, sampling, plan);
   }
-  const Pair gradient = {at.sum.x * point.x.slope, at.sum.y * point.y.slope};
-  return gradient;
 }
 
-TERCET_THREAD_FUNCTION void derive_tile(TERCET_GLOBAL const T* grad, TERCET_GLOBAL const T* images,
-                                        TERCET_GLOBAL const Real* maps,
-                                        TERCET_GLOBAL Real* grad_grid, Sampling sampling,
-                                        TilePlan plan, int64_t tile, int thread) {
-  const TilePlace place = tile_place(plan, tile, thread);
-  grad += place.image * sampling.channels * plan.size;
-  images += place.image * sampling.channels * (sampling.height * sampling.width);
-  maps += place.image * map_size(sampling);
-  TERCET_GLOBAL Pair* gradients = (TERCET_GLOBAL Pair*)grad_grid + place.image * plan.size;
-  Pair next = {0, 0};
-  fetch_ahead(maps, place.element, place.end, sampling, &next);
+// Over whole parts of the channels. The pointers are those of the first, and `grad` the point's
+// own.
+TERCET_THREAD_FUNCTION Pair gradient_of_point(TERCET_GLOBAL const T* grad,
+                                              TERCET_GLOBAL const T* image, int channels,
+                                              Point point, Sampling sampling, BackwardPlan plan) {
+  Slopes at = {grad, image, {0}, {0}, {0}, {0}, {0, 0}};
+  const int step = plan.images.pixel;
+  prepare_axis(point.x, sampling.width, step, sampling, at.columns, at.across);
+  prepare_axis(point.y, sampling.height, sampling.width * step, sampling, at.rows, at.down);
+  Pair gradient = {0, 0};
 #pragma unroll 1
-  for (int element = place.element; element < place.end; element += kTileSide) {
-    const Point point = place_point(fetched_coordinates(maps, element, sampling, next), sampling);
-    fetch_ahead(maps, element + kTileSide, place.end, sampling, &next);
-    gradients[element] = gradient_of_point(grad + element, images, point, sampling);
+  for (; channels > 0; channels -= plan.part_channels) {
+    at.sum.x = at.sum.y = 0;
+    add_part(least(channels, plan.part_channels), &at, point, sampling, plan);
+    gradient.x += at.sum.x * point.x.slope;
+    gradient.y += at.sum.y * point.y.slope;
   }
+  return gradient;
 }
