@@ -13,12 +13,6 @@
 namespace tercet::impl {
 namespace {
 
-bool reads_pixels(const Array& image, const Sampling& sampling) {
-  const std::int64_t most = std::max(std::int64_t{sampling.height + 4} * (sampling.width + 4),
-                                     std::int64_t{point_count(sampling)});
-  return is_channels_last(image) && most * sampling.channels <= kMaxPlane;
-}
-
 NeededGradients sample_backward(const Array& grad, const Array& image, const Array& map,
                                 const Sampling& sampling, SampleNeeds needs) {
   const Dims shape = sampled_shape(image, sampling);

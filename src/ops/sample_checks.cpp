@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "ops/channels_last.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -87,6 +88,12 @@ StripPlan strips_of(const Array& grid, int rows, bool align_corners) {
 
 Dims sampled_shape(const Array& image, const Sampling& sampling) {
   return image.shape().replace_last(2, {sampling.grid_height, sampling.grid_width});
+}
+
+bool reads_pixels(const Array& image, const Sampling& sampling) {
+  const std::int64_t most = std::max(std::int64_t{sampling.height + 4} * (sampling.width + 4),
+                                     std::int64_t{point_count(sampling)});
+  return is_channels_last(image) && most * sampling.channels <= kMaxPlane;
 }
 
 }  // namespace tercet::impl

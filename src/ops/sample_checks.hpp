@@ -28,4 +28,7 @@ StripPlan strips_of(const Array& grid, int rows, bool align_corners);
 
 Dims sampled_shape(const Array& image, const Sampling& sampling);
 
+// Whether kernels take the image as it lies, channels-last. They then index it in 32 bits.
+bool reads_pixels(const Array& image, const Sampling& sampling);
+
 }  // namespace tercet::impl

@@ -21,12 +21,4 @@ struct Sampler {
   // clang-format on
 };
 
-// Left to itself, the compiler spends registers that are better spent on more threads.
-template <class T, int kTaps>
-inline constexpr int kResidentTiles = sizeof(T) < 8 && kTaps < 4 ? 4 : 2;
-
-// Only the most common mode is worth a second kernel without the other maps' branches.
-template <int kTaps>
-inline constexpr bool kHasGridKernel = kTaps == 2;
-
 }  // namespace tercet::impl::cuda

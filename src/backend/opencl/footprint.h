@@ -10,7 +10,3 @@
 enum { kTaps = TAPS };
 
 #include "backend/portable/sample_point.h"
-
-// A group that is smaller than a tile goes over it in several rounds.
-#define FOR_EACH_IN_TILES(tile, item, plan) \
-  FOR_EACH_GROUP(tile, (plan).count) FOR_EACH_IN_GROUP(item, kTileThreads)

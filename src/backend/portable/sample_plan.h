@@ -59,22 +59,4 @@ TERCET_FUNCTION TilePlace place_in_plane(TilePlan plan, int64_t image, int group
   return place;
 }
 
-TERCET_FUNCTION TilePlace tile_place(TilePlan plan, int64_t tile, int thread) {
-  const Division plane = divide(tile, plan.by_tiles);
-  const Division image = divide(plane.quotient, plan.by_groups);
-  return place_in_plane(plan, image.quotient, (int)image.remainder, (int)plane.remainder, thread);
-}
-
-// A thread takes about this many samples: channels first, then squares.
-enum { kSamplesPerThread = 24 };
-
-TERCET_FUNCTION TilePlan plan_points(int64_t images, int groups, Sampling sampling) {
-  return plan_tiles(images, groups, sampling.grid_height, sampling.grid_width,
-                    clamped(kSamplesPerThread / sampling.channels, 1, 4));
-}
-
-TERCET_FUNCTION TilePlan plan_samples(int64_t images, Sampling sampling) {
-  return plan_points(images, (sampling.channels - 1) / kSamplesPerThread + 1, sampling);
-}
-
 TERCET_NAMESPACE_END

@@ -75,34 +75,6 @@ TERCET_THREAD_FUNCTION Point place_point(Pair coordinates, Sampling sampling) {
   return point;
 }
 
-// Channels are read in rounds, whose loads are in flight together. Each size of round has code of
-// its own, so that no channel needs a test: kRound, then three if as many are left, or else one.
-// Loops still run to kRound, since OpenCL may unroll them before it knows the size.
-enum { kRound = kTaps == 4 ? 1 : 4 };
-
-// Reads `count` planes. Taps are widened later, since that would wait for each load.
-TERCET_THREAD_FUNCTION void read_taps(TERCET_GLOBAL const T* plane, int count, Point point,
-                                      Sampling sampling, T* taps) {
-  const T zero = {0};
-  plane += point.y.first * sampling.width + point.x.first;
-#pragma unroll
-  for (int i = 0; i < kRound; ++i, plane += sampling.height * sampling.width) {
-    if (i >= count) continue;
-    TERCET_GLOBAL const T* row = plane;
-#pragma unroll
-    for (int y = 0; y < kTaps; ++y, row += sampling.width) {
-#pragma unroll
-      for (int x = 0; x < kTaps; ++x) {
-        const bool is_real = is_inside(point.x.first + x, sampling.width) &&
-                             is_inside(point.y.first + y, sampling.height);
-        T* tap = taps + i * kArea + y * kTaps + x;
-        *tap = zero;
-        if (is_real) *tap = row[x];
-      }
-    }
-  }
-}
-
 // Along each row, and then down.
 TERCET_THREAD_FUNCTION Real blend(const T* taps, const Real* across, const Real* down) {
   Real sum = 0;
