@@ -14,7 +14,8 @@ bool is_direct_faster(const Tiling& tiling, Inner inner, int bytes) {
   constexpr int kManyWindows = 512;
   if (bytes < 4) return false;
   if (inner == Inner::windows) return window_count(tiling) >= kManyWindows;
-  return row_pitches(tiling, inner).window * bytes % kSectorBytes == 0;
+  const std::int64_t window_bytes = row_pitches(tiling, inner).window * bytes;
+  return window_bytes == kUnitBytes || window_bytes % kSectorBytes == 0;
 }
 
 }  // namespace

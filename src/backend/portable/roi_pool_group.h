@@ -9,6 +9,7 @@ TERCET_NAMESPACE_BEGIN
 
 #ifdef __OPENCL_C_VERSION__
 enum { kPack = PACK };  // kGroup is that of roi_planar_group.h.
+#define stream_out(to, from) (*(to) = *(from))
 #else
 template <class T, class Coordinate, int kPack, int kGroup>
 struct RoiPoolGroup {
@@ -16,6 +17,16 @@ struct RoiPoolGroup {
   using Key = decltype(cuda::widen(T{}));
   TERCET_GROUP_FUNCTION Key key_of(T value) { return cuda::widen(value); }
   TERCET_GROUP_FUNCTION bool beats(Key later, Key earlier) { return cuda::beats(later, earlier); }
+
+  // The results are many times the features, which they would push out of the cache.
+  template <class Packed>
+  TERCET_GROUP_FUNCTION void stream_out(Packed* to, const Packed* from) {
+    if constexpr (sizeof(Packed) == sizeof(int4)) {
+      __stcs(reinterpret_cast<int4*>(to), *reinterpret_cast<const int4*>(from));
+    } else {
+      *to = *from;
+    }
+  }
 #endif
 
 #include "backend/portable/roi_tile.h"
@@ -152,8 +163,10 @@ TERCET_GROUP_FUNCTION void write_maxima(TERCET_GLOBAL T* values, TERCET_GLOBAL i
   if (plan.is_one_run) {
 #pragma unroll 1
     TERCET_SHARE(pack, channels / kRoiPack * bins) {
-      ((TERCET_GLOBAL Results*)values)[pack] = ((TERCET_LOCAL const Results*)shared->values)[pack];
-      ((TERCET_GLOBAL Winners*)argmax)[pack] = ((TERCET_LOCAL const Winners*)shared->winners)[pack];
+      stream_out((TERCET_GLOBAL Results*)values + pack,
+                 (TERCET_LOCAL const Results*)shared->values + pack);
+      stream_out((TERCET_GLOBAL Winners*)argmax + pack,
+                 (TERCET_LOCAL const Winners*)shared->winners + pack);
     }
     return;
   }
