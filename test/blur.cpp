@@ -119,7 +119,8 @@ TEST_P(GaussianBlur, KeepsChannelsLast) {
 
 TEST_P(GaussianBlur, MatchesReferenceOnManySmallPlanes) {
   for (const DType dtype : supported(kPixelDTypes)) {
-    for (const Index side : {1, 3, 7, 14, 30}) check(random.pixels({37, side + 1, side}, dtype), 1.6);
+    for (const Index side : {1, 3, 7, 14, 30})
+      check(random.pixels({37, side + 1, side}, dtype), 1.6);
   }
 }
 

@@ -31,7 +31,8 @@ Array gaussian_blur(const Array& image, double sigma) {
   if (image.is_empty() || weights.size() == 1) return image;
 
   return filter_pixels(image, image.shape(), [&](const Array& pixels) {
-    const Array source = pixels.shape()[3] > 1 ? pixels : reshape(pixels, pixels.shape().replace_last(1, {}));
+    const Array source =
+        pixels.shape()[3] > 1 ? pixels : reshape(pixels, pixels.shape().replace_last(1, {}));
     const Array target(source.shape(), source.dtype(), source.device());
     Call call(image.device());
     call.kernels().blur.blur(call, call.read(source), call.write(target), weights);

@@ -56,8 +56,8 @@ Array resize_pixels(Array pixels, ResizeAxis down, ResizeAxis across) {
   const bool is_across_long = across.taps > kMostResizeTaps;
   if (down.taps > kMostResizeTaps || (is_across_long && down.bands.length > kWorthAPass * height)) {
     const Array rows = reshape(pixels, {images, down.bands.length, -1});
-    pixels = reshape(sum_bands(rows, down, kRunsDown, real_for(dtype)),
-                     {images, height, -1, channels});
+    pixels =
+        reshape(sum_bands(rows, down, kRunsDown, real_for(dtype)), {images, height, -1, channels});
     down = identity_axis(height);
   }
   if (is_across_long || swells_on_the_way(down.bands, across.bands)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "backend/common/roi.hpp"
 #include "backend/cpu/parallel.hpp"
@@ -38,7 +39,7 @@ RoiSchedule::RoiSchedule(const View& boxes, const RoiShape& shape, int block, st
   const std::vector<std::int64_t> images = images_of(boxes, shape.batch);
   const auto image_of = [&](std::int64_t box) { return images[box]; };
   std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::stable_sort(order_, {}, image_of);
+  std::ranges::sort(order_, {}, [&](std::int64_t box) { return std::pair(images[box], box); });
 
   // Work is counted in blocks of boxes.
   const std::int64_t blocks = divide_up(shape.channels, block), work = std::ssize(order_) * blocks;

@@ -28,7 +28,8 @@ void convert_run(const From* from, std::int64_t count, To* to) {
 template <class Real>
 HWY_NOINLINE void widen_run(DType dtype, const void* from, std::int64_t count, Real* to) {
   visit_pixel(dtype, [&]<class T>() {
-    if constexpr (std::is_same_v<RealFor<T>, Real>) convert_run(static_cast<const T*>(from), count, to);
+    if constexpr (std::is_same_v<RealFor<T>, Real>)
+      convert_run(static_cast<const T*>(from), count, to);
   });
 }
 
@@ -58,7 +59,7 @@ HWY_NOINLINE void lanes_to_lines(const Real* pixels, std::int64_t count, Real* l
 // Room for either side of those two.
 template <class Real>
 AlignedVector<Real> room_for_lanes(std::int64_t count) {
-  return AlignedVector<Real>((count + kLanes<Real>) * kLanes<Real>);
+  return AlignedVector<Real>((count + kLanes<Real>)*kLanes<Real>);
 }
 
 inline std::int64_t image_size(const View& images) { return images.size() / images.shape[0]; }

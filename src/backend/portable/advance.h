@@ -6,7 +6,8 @@
 #include "backend/portable/prelude.h"
 
 #ifdef __OPENCL_C_VERSION__
-#define TERCET_ADVANCED(Type, pointer, count) ((global Type*)((uintptr_t)(pointer) + (count) * sizeof(Type)))
+#define TERCET_ADVANCED(Type, pointer, count) \
+  ((global Type*)((uintptr_t)(pointer) + (count) * sizeof(Type)))
 #else
 #define TERCET_ADVANCED(Type, pointer, count) hidden((pointer) + (count))
 

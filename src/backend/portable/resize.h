@@ -111,7 +111,8 @@ TERCET_REAL_FUNCTION Real band_weight(ResizeAxis axis, int output, int input, Ra
   const bool is_edge = !axis.is_antialiased && (input == 0 || input == axis.forward.length - 1);
   Real weight = 0;
   for (int past = is_edge ? 2 : 0; past >= 0; --past) {
-    weight += filter_weight(axis, (Real)(offset + (input == 0 ? -past : past) * pixel) / (Real)axis.unit);
+    weight +=
+        filter_weight(axis, (Real)(offset + (input == 0 ? -past : past) * pixel) / (Real)axis.unit);
   }
   return axis.is_antialiased ? weight / total : weight;
 }

@@ -37,7 +37,8 @@ TERCET_GROUP_FUNCTION void pick_tile(TERCET_GLOBAL const Word* source, TERCET_GL
     if (column >= width) continue;
     const int position = quotient_of(column, plan.by_channels);
     const int x = least(band_of(plan.across, position).begin, plan.across.length - 1);
-    TERCET_GLOBAL const Word* from = TERCET_ADVANCED(const Word, source, column + (x - position) * channels);
+    TERCET_GLOBAL const Word* from =
+        TERCET_ADVANCED(const Word, source, column + (x - position) * channels);
     TERCET_GLOBAL Word* to = TERCET_ADVANCED(Word, target, (first_line + bundle) * width + column);
     Word words[kResizeLines];
     TERCET_UNROLL
