@@ -126,23 +126,33 @@ endfunction()
 tercet_add_run(cpu tercet_tests "-*/cuda:*/opencl")
 tercet_add_run(cuda tercet_tests "*/cuda")
 
-# PoCL spends most of its time compiling, on one core, so its tests run in three parts, and first.
+# PoCL spends most of its time compiling, on one core, so its tests run in parts, and first. The
+# quick suite has no time for the heavy part, and reaches those kernels in small groups instead.
 set(expression_tests Create Elementwise Expression Promotion)
-set(heavy_tests CrowdedSampling FeatureSets GridSample* Sift* SpatialTransformer WarpPerspective)
+set(heavy_tests CrowdedSampling GridSample* Sift* SpatialTransformer WarpPerspective)
 foreach(part expression_tests heavy_tests)
   list(TRANSFORM ${part} APPEND .*/opencl)
   list(JOIN ${part} : ${part})
 endforeach()
 tercet_add_run(opencl tercet_tests "*/opencl:-${expression_tests}:${heavy_tests}" COST 500)
-tercet_add_run(opencl_heavy tercet_tests ${heavy_tests} COST 400)
+tercet_add_run(opencl_heavy tercet_tests ${heavy_tests} LABELS large)
 tercet_add_run(opencl_expressions tercet_tests ${expression_tests} COST 200)
 
 foreach(simd avx2 baseline)
   tercet_add_run(cpu_${simd} tercet_tests "*/cpu" ENVIRONMENT TERCET_CPU_SIMD=${simd})
 endforeach()
 
-# PoCL can pose as a device whose work-groups hold only 64 items. These reach every kernel family.
+# PoCL can pose as a device whose work-groups hold only 64 items. Between them, the two lists reach
+# every kernel family.
 set(small_group_tests
+  GridSample.MatchesReferenceOnLargeWarps
+  GridSampleBackward.AddsUpSamplesThatAllFallOnOnePixel
+  GridSampleBackward.MatchesReferenceUnderStrongScaling
+  Matmul.MultipliesSquaresOf32And1024
+  Sift.AgreesWithTheCpu
+  Sift.HasTheSameBitsAsOnTheCpu
+  Unwrap.MatchesReferenceOnLargeImagesAndWindows)
+set(more_small_group_tests
   AffineGrid.MapsPixelCentres
   Cast.ConvertsEveryLength
   Conv2d.MatchesReferenceOnDepthwiseLayers
@@ -151,11 +161,7 @@ set(small_group_tests
   Expression.CoversEveryLength
   FindHomography.DependsOnTheSeedButNotOnTheDevice
   GaussianBlur.MatchesReferenceOnLargeImages
-  GridSample.MatchesReferenceOnLargeWarps
-  GridSampleBackward.AddsUpSamplesThatAllFallOnOnePixel
-  GridSampleBackward.MatchesReferenceUnderStrongScaling
   Match.AgreesWithTheReference
-  Matmul.MultipliesSquaresOf32And1024
   Matmul.TakesManyTinyMatrices
   MaxPool.MatchesReferenceOnLargeImagesAndWindows
   Nms.MatchesReferenceAtEveryCount
@@ -171,18 +177,19 @@ set(small_group_tests
   RoiPool.MatchesReferenceOnLargeImagesAndOutputs
   Scan.MatchesReferenceOnEveryKindOfShape
   Scan.SumsLongRunsExactly
-  Sift.AgreesWithTheCpu
-  Sift.HasTheSameBitsAsOnTheCpu
   Sort.MatchesReferenceOnLongRows
   Subscripting.TheLastOfManyWritesToOnePlaceWins
   TopK.MatchesReferenceForEveryK
-  Unwrap.MatchesReferenceOnLargeImagesAndWindows
   Vecdot.CountsPastTheLastWholeFloat32
   Wrap.MatchesReferenceOnCommonWindows)
-list(TRANSFORM small_group_tests APPEND /opencl)
-list(JOIN small_group_tests : small_group_filter)
-tercet_add_run(opencl_small_groups tercet_tests ${small_group_filter}
-  COST 250 ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
+foreach(part small_group_tests more_small_group_tests)
+  list(TRANSFORM ${part} APPEND /opencl)
+  list(JOIN ${part} : ${part})
+endforeach()
+set(small_groups ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=64)
+tercet_add_run(opencl_small_groups tercet_tests ${small_group_tests} COST 250 ${small_groups})
+tercet_add_run(opencl_more_small_groups tercet_tests ${more_small_group_tests}
+  LABELS large ${small_groups})
 
 foreach(backend cpu cuda opencl)
   tercet_add_run(large_${backend} tercet_large_tests "*/${backend}" LABELS large RUN_SERIAL ON)

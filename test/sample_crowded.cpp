@@ -71,7 +71,7 @@ TEST_P(CrowdedSampling, CountsEveryPointOfAWildGrid) {
       for (Index at = 0; at < grid.size(); ++at) {
         const Index halves =
             at / 2 % 2 == 0 ? random.integer(-4, 2 * kSide + 4) : random.integer(62, 64);
-        grid.set(at, Number(halves / step * step + 1) / kSide - 1);
+        grid.set(at, Number(halves - halves % step + 1) / kSide - 1);
       }
       const Tensor grad = random.choices(given.output_shape(), float32, {-3, -1, 0, 2, 5});
       EXPECT_TRUE(close(image_gradient(given, grad, grid), float32,

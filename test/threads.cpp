@@ -9,7 +9,7 @@
 namespace tercet::test {
 namespace {
 
-constexpr int kThreads = 6;
+constexpr int kWorkers = 6;
 
 using Threads = DeviceTest;
 TERCET_DEVICE_SUITE(Threads);
@@ -24,8 +24,8 @@ TEST_P(Threads, GetTheSerialResultsOfEveryOp) {
   const std::size_t count = tour.stops.size();
 
   // The threads come first, so that they also race to build any kernels.
-  std::vector<std::vector<Arrays>> results(kThreads, std::vector<Arrays>(count));
-  run_on_threads(kThreads, [&](int thread) {
+  std::vector<std::vector<Arrays>> results(kWorkers, std::vector<Arrays>(count));
+  run_on_threads(kWorkers, [&](int thread) {
     const StreamScope scope(stream_for(thread, device()));
     for (std::size_t step = 0; step < count; ++step) {
       const std::size_t at = (step + thread / 3) % count;
@@ -47,10 +47,10 @@ TEST_P(Threads, ShareAPendingExpression) {
     return Arrays{shared, shared * shared, flip(shared)}[thread % 3];
   };
   std::vector<Tensor> expected;
-  for (int thread = 0; thread < kThreads; ++thread) expected.emplace_back(use(x * x + 1, thread));
+  for (int thread = 0; thread < kWorkers; ++thread) expected.emplace_back(use(x * x + 1, thread));
   for (int round = 0; round < 20; ++round) {
     const Array pending = x * x + 1;
-    run_on_threads(kThreads, [&](int thread) {
+    run_on_threads(kWorkers, [&](int thread) {
       const StreamScope scope(stream_for(thread, device()));
       EXPECT_TRUE(identical(use(pending, thread), expected[thread]));
     });
@@ -59,15 +59,15 @@ TEST_P(Threads, ShareAPendingExpression) {
 
 TEST_P(Threads, EachWriteToTheirOwnCopyOfASharedArray) {
   for (int round = 0; round < 20; ++round) {
-    Arrays copies(kThreads, zeros({kThreads}, int32, device()));
+    Arrays copies(kWorkers, zeros({kWorkers}, int32, device()));
     const Array reader = copies[0] + 1;
-    run_on_threads(kThreads, [&](int thread) {
+    run_on_threads(kWorkers, [&](int thread) {
       const StreamScope scope(stream_for(thread, device()));
       copies[thread].set(thread, 5);
-      Tensor expected({kThreads}, int32);
+      Tensor expected({kWorkers}, int32);
       expected.set(thread, 5);
       EXPECT_TRUE(identical(copies[thread], expected));
-      EXPECT_TRUE(identical(reader, Tensor::filled({kThreads}, int32, 1)));
+      EXPECT_TRUE(identical(reader, Tensor::filled({kWorkers}, int32, 1)));
     });
   }
 }
@@ -75,7 +75,7 @@ TEST_P(Threads, EachWriteToTheirOwnCopyOfASharedArray) {
 TEST_P(Threads, MoveArraysBetweenDevices) {
   const Tensor values = random.bits({3, 500}, int16);
   const Array shared = upload(values);
-  run_on_threads(kThreads, [&](int thread) {
+  run_on_threads(kWorkers, [&](int thread) {
     const StreamScope scope(stream_for(thread, device()));
     Array x = shared;
     for (int round = 0; round < 10; ++round) x = flip(x).to_device("cpu").to_device(device());

@@ -24,7 +24,7 @@ template <class T>
 constexpr bool kIsHalf = std::is_same_v<T, Float16> || std::is_same_v<T, BFloat16>;
 
 template <class T>
-using CarrierFor = std::conditional_t<
+using CastCarrier = std::conditional_t<
     is(kDTypeOf<T>, kComplex), Complex<double>,
     std::conditional_t<
         sizeof(T) < 4, float,
@@ -106,7 +106,7 @@ Route route_between(DType from, DType to) {
   if (const Converter shortcut = shortcut_between(from, to)) return {shortcut, nullptr};
   Route route;
   visit_dtype<kAnyKind>(from, [&]<class From>() {
-    using Carrier = CarrierFor<From>;
+    using Carrier = CastCarrier<From>;
     // Integers must wrap, which they would not do on their way out of a float.
     if constexpr (std::is_integral_v<From> && sizeof(From) < 4) {
       if (is(to, kInteger)) {

@@ -184,8 +184,8 @@ class Schedule {
   }
 
   // Returns where the values are. A block that needs padding stays in slots.
-  const void* perform(const Task& task, const std::vector<const void*>& values, std::int64_t first,
-                      int count, void* slot) const {
+  static const void* perform(const Task& task, const std::vector<const void*>& values,
+                             std::int64_t first, int count, void* slot) {
     const auto padded = static_cast<int>(round_up(count, kRunStep));
     void* to = task.output != nullptr && padded == count ? element(*task.output, first) : slot;
     const auto [a, b, c] = task.operands;

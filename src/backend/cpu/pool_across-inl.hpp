@@ -84,6 +84,7 @@ struct BundleLanes {
 
 // Each bundle's results may spill into those of the next.
 template <int reach, Folding folding, class Value>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): most branches are compiled away.
 HWY_NOINLINE void fold_across(const LineTask& task, Value* results) {
   using Index = IndexFor<Value>;
   const LinePlan& plan = task.plan;

@@ -217,7 +217,7 @@ HWY_NOINLINE void write_turned_lines(const AcrossTables<Real>& tables, Bundle<Re
       store(sum, to);
     }
   }
-  lanes_to_lines(lines, count, spare);
+  lanes_to_lines(lines, count, spare);  // NOLINT(readability-suspicious-call-argument)
   for (int line = 0; line < kWidth; ++line) {
     narrow_run(spare + line * count, count, dtype,
                bundle.rows[line] + std::int64_t{bundle.strip.begin} * channels * size_of(dtype));

@@ -75,6 +75,7 @@ class Neighbours {
   using Values = std::array<Vector<Real>, kCount>;
 
   // Whole words are loaded, so this many elements are touched.
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be Real.
   static constexpr int kTouched = std::max<int>(kCount, sizeof(Real) / sizeof(T));
 
   // At kStarts places that are `stride` apart, which share the loads of the offsets.

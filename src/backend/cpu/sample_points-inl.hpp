@@ -60,6 +60,7 @@ TERCET_SAMPLE_STEP auto has_taps(const PlacedRun<Real>& run, int first, int row,
 // The samples of kAtOnce channels: one of a plane, whose rows of taps go two at a time, or all of
 // a pixel.
 template <class T, int kTaps, int kAtOnce, class Real = RealFor<T>>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): most branches are compiled away.
 HWY_INLINE std::array<Vector<Real>, kAtOnce> blend_vector(const T* pixels, const Stack& stack,
                                                           const PlacedRun<Real>& run, int first) {
   const Reach reach = run.reach(first);

@@ -131,7 +131,7 @@ class RunSums {
     }
     if (rows > 0) {
       std::array<V, kWidth> rest = sums;
-      for (unsigned row = 0; row < static_cast<unsigned>(rows); ++row) {
+      for (unsigned row = 0, end = rows; row < end; ++row) {
         rest[row % kWidth] += load_some(from + row * pitch, columns);
       }
       sums = rest;
