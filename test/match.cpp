@@ -11,7 +11,6 @@
 namespace tercet::test {
 namespace {
 
-constexpr Number kNaN = std::numeric_limits<Number>::quiet_NaN();
 constexpr Number kInfinity = std::numeric_limits<Number>::infinity();
 constexpr std::array kDTypes{uint8, float32};
 constexpr MatchOptions kNearest{.ratio = std::nullopt};

@@ -88,7 +88,7 @@ TERCET_DEVICE_SUITE(Exit);
 
 // Made before the library is first used, so destroyed after whatever that use sets up.
 struct Survivors {
-  ~Survivors() {
+  ~Survivors() {  // NOLINT(bugprone-exception-escape): that would fail the test, as it should.
     if (!host.handle()) return;
     const Array last = host * 2;
     if (sum(last).item<int>() != 2 * host.size()) std::_Exit(1);

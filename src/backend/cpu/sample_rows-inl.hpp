@@ -88,6 +88,11 @@ template <class Real>
 HWY_INLINE Vector<Real> load_sums(const double* from) {
   if constexpr (sizeof(Real) == 8) {
     return load(from);
+  } else if constexpr (HWY_TARGET == HWY_EMU128) {
+    // Highway's emulation would turn an infinity into the greatest float.
+    std::array<Real, kLanes<Real>> narrow;
+    for (int lane = 0; lane < kLanes<Real>; ++lane) narrow[lane] = static_cast<Real>(from[lane]);
+    return load(narrow.data());
   } else {
     const hn::Half<Tag<Real>> half;
     return hn::Combine(Tag<Real>(), hn::DemoteTo(half, load(from + kLanes<double>)),

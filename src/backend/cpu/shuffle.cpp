@@ -164,7 +164,8 @@ class Shuffle::Walk {
     if (axis == 0) return move(axis, shuffle_.length_);
     do {
       move(axis, -position_[axis]);
-    } while (--axis > 0 && position_[axis] + 1 == shape_[axis]);
+      --axis;
+    } while (axis > 0 && position_[axis] + 1 == shape_[axis]);
     move(axis, 1);
   }
 

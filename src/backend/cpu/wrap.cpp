@@ -120,7 +120,7 @@ void add_terms(const View& source, const View& images, const Tiling& tiling, Inn
   const std::int64_t plane_bytes = source.bytes() / planes;
   const std::int64_t row_reach = job.plan.reach * bytes / job.parts;
   const std::byte* all_terms = source.data<std::byte>();
-  std::byte* all_pixels = images.data<std::byte>();
+  auto* all_pixels = images.data<std::byte>();
 
   // A group of tiny planes takes each row together, and fetches the next group.
   const std::int64_t step =

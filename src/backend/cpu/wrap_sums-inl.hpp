@@ -107,7 +107,8 @@ void add_rows(const RowPlan& plan, const Rows& batch, const Layers& all_layers) 
             sums[i] =
                 hn::IfThenElse(is_wanted, sums[i] + hn::TableLookupLanes(terms[i], lanes), sums[i]);
           }
-        } while (++step < output.steps_end && loads[step] == place);
+          ++step;
+        } while (step < output.steps_end && loads[step] == place);
       }
     }
     const std::int64_t first = output.first;
