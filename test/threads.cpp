@@ -47,6 +47,7 @@ TEST_P(Threads, ShareAPendingExpression) {
     return Arrays{shared, shared * shared, flip(shared)}[thread % 3];
   };
   std::vector<Tensor> expected;
+  expected.reserve(kWorkers);
   for (int thread = 0; thread < kWorkers; ++thread) expected.emplace_back(use(x * x + 1, thread));
   for (int round = 0; round < 20; ++round) {
     const Array pending = x * x + 1;
