@@ -34,27 +34,16 @@ inline void widen_elements(View& source, View& target) {
   }
 }
 
-// `step` is how many elements of the last two axes make one unit of work.
-inline CopyPlan plan_copy(const View& source, const View& target, std::int64_t step = 1) {
+inline CopyPlan plan_copy(const View& source, const View& target) {
   CopyPlan plan{};
   plan.rank = source.shape.rank();
-  plan.count = 1;
+  plan.count = source.size();
   for (int axis = 0; axis < plan.rank; ++axis) {
-    const std::int64_t unit = axis < 2 ? step : 1;
-    plan.extents[axis] = divider_of(divide_up(source.shape[-1 - axis], unit));
-    plan.source_strides[axis] = source.strides[-1 - axis] * unit;
-    plan.target_strides[axis] = target.strides[-1 - axis] * unit;
-    plan.count *= plan.extents[axis].divisor;
+    plan.extents[axis] = divider_of(source.shape[-1 - axis]);
+    plan.source_strides[axis] = source.strides[-1 - axis];
+    plan.target_strides[axis] = target.strides[-1 - axis];
   }
   return plan;
-}
-
-inline TransposePlan plan_transpose(const View& source, const View& target) {
-  return {.tiles = plan_copy(source, target, kTransposeTile),
-          .rows = target.shape[-2],
-          .columns = target.shape[-1],
-          .source_pitch = source.strides[-1],
-          .target_pitch = target.strides[-2]};
 }
 
 }  // namespace tercet::impl

@@ -5,9 +5,9 @@
 
 TERCET_NAMESPACE_BEGIN
 
-enum { kCopyMaxRank = 8, kTransposeTile = 32 };
+enum { kCopyMaxRank = 8 };
 
-// Axis 0 is the fastest here. For a transposition, the first two count tiles.
+// Axis 0 is the fastest here.
 TERCET_STRUCT(CopyPlan) {
   Divider extents[kCopyMaxRank];
   int64_t source_strides[kCopyMaxRank];
@@ -16,27 +16,18 @@ TERCET_STRUCT(CopyPlan) {
   int64_t rank;
 };
 
-TERCET_STRUCT(TransposePlan) {
-  CopyPlan tiles;
-  int64_t rows, columns;  // Of the target.
-  int64_t source_pitch, target_pitch;
-};
-
 TERCET_STRUCT(CopyPlace) {
   int64_t source, target;  // Offsets.
-  int64_t column, row;     // Positions on the first two axes.
 };
 
 TERCET_FUNCTION CopyPlace copy_place(const CopyPlan* plan, int64_t index) {
-  CopyPlace place = {0, 0, 0, 0};
+  CopyPlace place = {0, 0};
   TERCET_UNROLL
   for (int axis = 0; axis < kCopyMaxRank; ++axis) {
     if (axis >= plan->rank) break;
     const Division split = divide(index, plan->extents[axis]);
     place.source += split.remainder * plan->source_strides[axis];
     place.target += split.remainder * plan->target_strides[axis];
-    if (axis == 0) place.column = split.remainder;
-    if (axis == 1) place.row = split.remainder;
     index = split.quotient;
   }
   return place;

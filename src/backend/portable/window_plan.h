@@ -12,9 +12,6 @@ TERCET_STRUCT(WindowPlan) {
   Divider by_windows;         // In a plane.
   Divider by_window_rows;     // In a plane.
   Divider by_window_columns;  // In a row of windows.
-  Divider by_row_taps;        // In a row of windows.
-  Divider by_taps;            // In a window.
-  Divider by_tap_columns;     // In a row of one window.
 };
 
 TERCET_STRUCT(WindowPlace) {
@@ -23,14 +20,8 @@ TERCET_STRUCT(WindowPlace) {
 };
 
 TERCET_FUNCTION WindowPlan plan_windows(Tiling tiling, int64_t planes) {
-  const WindowPlan plan = {tiling,
-                           planes,
-                           divider_of(window_count(tiling)),
-                           divider_of(tiling.rows.count),
-                           divider_of(tiling.columns.count),
-                           divider_of((int64_t)tiling.columns.count * tap_count(tiling)),
-                           divider_of(tap_count(tiling)),
-                           divider_of(tiling.columns.size)};
+  const WindowPlan plan = {tiling, planes, divider_of(window_count(tiling)),
+                           divider_of(tiling.rows.count), divider_of(tiling.columns.count)};
   return plan;
 }
 
