@@ -15,6 +15,24 @@
 HWY_BEFORE_NAMESPACE();
 namespace tercet::impl::cpu::HWY_NAMESPACE {
 
+// Each round moves the lowest bit of every element's index to the top. So a factor of kCount parts
+// that many interleaved fields, and a factor of a vector's lanes interleaves them.
+template <int kFactor, class V, std::size_t kCount>
+HWY_INLINE void unzip(std::array<V, kCount>& vectors) {
+  if constexpr (kCount > 1) {
+    const hn::DFromV<V> tag;
+#pragma GCC unroll 4
+    for (int round = 1; round < kFactor; round *= 2) {
+      const std::array<V, kCount> old = vectors;
+#pragma GCC unroll 8
+      for (std::size_t at = 0; at < kCount / 2; ++at) {
+        vectors[at] = hn::ConcatEven(tag, old[2 * at + 1], old[2 * at]);
+        vectors[at + kCount / 2] = hn::ConcatOdd(tag, old[2 * at + 1], old[2 * at]);
+      }
+    }
+  }
+}
+
 // Fills each 16-byte block of a vector from its own place.
 template <class D>
 HWY_INLINE hn::Vec<D> load_blocks(D tag, const hn::TFromD<D>* from, std::int64_t pitch) {

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstring>
 
+#include "backend/cpu/interleave-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 
 // For a step that many kernels share. Emulated vectors are loops, which are slow to compile inline.
@@ -44,16 +45,7 @@ HWY_INLINE auto weigh(const Value& value, const Weight& weight) {
 // many vectors as lanes, that is a transposition.
 template <class V, std::size_t kCount>
 TERCET_SAMPLE_STEP void deinterleave(std::array<V, kCount>& vectors) {
-  const hn::DFromV<V> tag;
-#pragma GCC unroll 4
-  for (std::size_t round = 1; round < kCount; round *= 2) {
-    const std::array<V, kCount> old = vectors;
-#pragma GCC unroll 8
-    for (std::size_t at = 0; at < kCount / 2; ++at) {
-      vectors[at] = hn::ConcatEven(tag, old[2 * at + 1], old[2 * at]);
-      vectors[at + kCount / 2] = hn::ConcatOdd(tag, old[2 * at + 1], old[2 * at]);
-    }
-  }
+  unzip<kCount>(vectors);
 }
 
 // Plain loads beat gather instructions, by far, except on Intel's server cores from Sapphire Rapids

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 
+#include "backend/cpu/interleave-inl.hpp"
 #include "backend/cpu/simd-inl.hpp"
 #include "backend/launch.hpp"
 
@@ -34,23 +35,6 @@ struct ChannelBlock {
   std::int64_t plane, step, start;
   int channels;
 };
-
-// Each round moves the lowest bit of every element's index to the top. So log2(kCount) rounds part
-// interleaved channels, and log2(lanes) rounds interleave them.
-template <int kFactor, class Real, std::size_t kCount>
-HWY_INLINE void unzip(std::array<Vector<Real>, kCount>& vectors) {
-  if constexpr (kCount > 1) {
-#pragma GCC unroll 4
-    for (int round = 1; round < kFactor; round *= 2) {
-      const std::array<Vector<Real>, kCount> old = vectors;
-#pragma GCC unroll 8
-      for (std::size_t at = 0; at < kCount / 2; ++at) {
-        vectors[at] = hn::ConcatEven(Tag<Real>(), old[2 * at + 1], old[2 * at]);
-        vectors[at + kCount / 2] = hn::ConcatOdd(Tag<Real>(), old[2 * at + 1], old[2 * at]);
-      }
-    }
-  }
-}
 
 // Missing channels become zeros, and so may up to a vector of pixels past the end. The row that
 // starts `ahead` pixels on is prefetched.
@@ -78,7 +62,7 @@ void read_row(const ChannelBlock& block, int first, int length, int ahead, Real*
       __builtin_prefetch(row + lead);
       vectors[channel] = load_real(row, count);
     }
-    unzip<kWide, Real>(vectors);
+    unzip<kWide>(vectors);
 #pragma GCC unroll 16
     for (int at = 0; at < kDepth; ++at) store(vectors[at], to + at * kWide);
   }
@@ -119,7 +103,7 @@ void write_row(const ChannelBlock& block, int first, int length, int ahead, cons
     std::array<Vector<Real>, kDepth> vectors;
 #pragma GCC unroll 16
     for (int at = 0; at < kDepth; ++at) vectors[at] = load_sums<Real>(from + at * kWide);
-    unzip<kDepth, Real>(vectors);
+    unzip<kDepth>(vectors);
     T* row = to;
 #pragma GCC unroll 16
     for (int channel = 0; channel < kDepth; ++channel, row += plane) {

@@ -5,17 +5,16 @@
 // query there. The 8 items that share a query compare notes once, at the end of the task.
 #pragma once
 
+#include "backend/portable/group_prelude.h"
 #include "backend/portable/match_plan.h"
 
 TERCET_NAMESPACE_BEGIN
 
 #ifdef __OPENCL_C_VERSION__
-#define TERCET_MATCH_FUNCTION static inline __attribute__((always_inline))
-#define TERCET_MATCH_SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+#define TERCET_MATCH_FUNCTION TERCET_GROUP_FUNCTION __attribute__((always_inline))
 enum { kSearchItems = GROUP };
 #else
-#define TERCET_MATCH_FUNCTION static __device__ __forceinline__
-#define TERCET_MATCH_SYNC() __syncthreads()
+#define TERCET_MATCH_FUNCTION TERCET_GROUP_FUNCTION
 enum { kSearchItems = kMatchGroup };
 #endif
 
@@ -131,14 +130,14 @@ TERCET_MATCH_FUNCTION void search_tile(TERCET_GLOBAL const uint4* queries,
   for (int first = task.begin; first < task.end; first += kMatchTile) {
     uint32_t sums[kOwnQueries][kOwnCandidates] = {{0}};
     for (int chunk = 0; chunk < chunks; chunk += kStagedChunks) {
-      TERCET_MATCH_SYNC();
+      TERCET_SYNC();
       if (first == task.begin || chunks > kStagedChunks) {
         stage_rows(queries, task.query_count, chunks, chunk, item, kItemsDown * (int)kOwnQueries,
                    stage->queries);
       }
       stage_rows(candidates + (int64_t)first * chunks, task.end - first, chunks, chunk, item,
                  kMatchTile, stage->candidates);
-      TERCET_MATCH_SYNC();
+      TERCET_SYNC();
       add_staged(stage, least(chunks - chunk, kStagedChunks), x, y, is_float, sums);
     }
     rank_sums(sums, norms, first + x, task.end, is_float, nearest);
@@ -146,7 +145,7 @@ TERCET_MATCH_FUNCTION void search_tile(TERCET_GLOBAL const uint4* queries,
 
   TERCET_UNROLL
   for (int row = 0; row < kOwnQueries; ++row) stage->found[y + row * kItemsDown][x] = nearest[row];
-  TERCET_MATCH_SYNC();
+  TERCET_SYNC();
   if (item < task.query_count) {
     Nearest all = nothing_near();
     for (int other = 0; other < kItemsAcross; ++other) {
