@@ -85,7 +85,7 @@ TERCET_FUNCTION int64_t ledger_size(int64_t images, BackwardPlan plan) {
 }
 
 // A tile with several slices leaves their sums in a row of parts.
-TERCET_STRUCT(Slice) {
+TERCET_STRUCT(TileSlice) {
   int tile;  // In the batch.
   int number, count;
   int first_part;
@@ -101,7 +101,7 @@ TERCET_STRUCT(Lists) {
   TERCET_GLOBAL int* cursors;  // [image, block, tile]
   TERCET_GLOBAL Range* bins;   // [image, tile], in the image's points below.
   TERCET_GLOBAL int* points;   // [image, point]
-  TERCET_GLOBAL Slice* slices;
+  TERCET_GLOBAL TileSlice* slices;
 };
 
 TERCET_FUNCTION int64_t listed_count(BackwardPlan plan) { return plan.blocks * plan.block_length; }
@@ -110,7 +110,7 @@ TERCET_FUNCTION Lists lists_in(TERCET_GLOBAL int* memory, BackwardPlan plan) {
   TERCET_GLOBAL int* bins = memory + plan.blocks * plan.by_tiles.divisor;
   TERCET_GLOBAL int* points = bins + 2 * plan.tiles;
   const Lists lists = {memory, (TERCET_GLOBAL Range*)bins, points,
-                       (TERCET_GLOBAL Slice*)(points + listed_count(plan))};
+                       (TERCET_GLOBAL TileSlice*)(points + listed_count(plan))};
   return lists;
 }
 

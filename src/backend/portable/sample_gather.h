@@ -175,7 +175,7 @@ TERCET_THREAD_FUNCTION void add_parts(Lists lists, TERCET_GLOBAL const Real* par
                                       TERCET_GLOBAL T* grad_images, Sampling sampling,
                                       BackwardPlan plan, int64_t index) {
   const int64_t stride = (int64_t)sampling.channels * kTilePixels, element = index % stride;
-  const Slice slice = lists.slices[index / stride];
+  const TileSlice slice = lists.slices[index / stride];
   if (slice.number != 0 || slice.count == 1) return;
   const Tile tile = tile_at(slice.tile, plan);
   const int x = (int)(element % kPixelSide), y = (int)(element % kTilePixels / kPixelSide);

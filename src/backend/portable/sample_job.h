@@ -34,7 +34,7 @@ TERCET_THREAD_FUNCTION void place_job(TERCET_LOCAL Job* job, TERCET_GLOBAL const
   // What the survey read last may still be in the cache.
   const int64_t last = plan.tiles * plan.by_series.divisor - 1;
   const Division series = divide(is_late ? index : last - index, plan.by_series);
-  Slice slice = {0, 0, 1, 0};
+  TileSlice slice = {0, 0, 1, 0};
   if (is_late) slice = lists.slices[series.quotient];
   const int64_t tile_index = is_late ? slice.tile : series.quotient;
   const Reach reach = ledger.reaches[tile_index];

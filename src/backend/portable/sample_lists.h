@@ -136,8 +136,9 @@ TERCET_THREAD_FUNCTION void cut_slices(Ledger ledger, Lists lists, Sampling samp
   int length = rectangle_of(ledger.reaches[index], sampling, plan).count;
   if (length <= kSliceLength) return;
   if (length > plan.longest_scan) length = list_of(tile_at(index, plan), lists, plan).count;
-  Slice slice = {(int)index, 0, greatest(length / kSliceLength, 1), 0};
+  TileSlice slice = {(int)index, 0, greatest(length / kSliceLength, 1), 0};
   if (slice.count > 1) slice.first_part = atomic_add(ledger.counts + kPartCount, slice.count);
-  TERCET_GLOBAL Slice* slices = lists.slices + atomic_add(ledger.counts + kSliceCount, slice.count);
+  TERCET_GLOBAL TileSlice* slices =
+      lists.slices + atomic_add(ledger.counts + kSliceCount, slice.count);
   for (; slice.number < slice.count; ++slice.number) slices[slice.number] = slice;
 }
