@@ -32,8 +32,8 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct {
   uint32_t own_overlaps[kNmsRound];  // Of each candidate, within its own word.
   uint32_t dropped[kNmsWords];
-  int kept_before;  // The barriers order only local memory, so one item alone uses the global
-                    // count.
+  // The barriers order only local memory, so one item alone uses the global count.
+  int kept_before;
 } Shared;
 
 TERCET_GROUP_FUNCTION Box read_box(Arrays arrays, NmsRound turn, int64_t index) {

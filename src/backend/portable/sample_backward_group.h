@@ -1,5 +1,6 @@
 // All that a group does in the passes of sample_backward.h. As well as what sample_point.h needs, a
-// backend defines kGroup and the macros TERCET_KNOWN_GLOBAL, TERCET_SYNC_GLOBAL and TERCET_SYNC_IF.
+// backend defines kGroup, an atomic_max that returns the old value, and the macros
+// TERCET_KNOWN_GLOBAL, TERCET_SYNC_GLOBAL and TERCET_SYNC_IF.
 #pragma once
 
 // clang-format off: each builds on those before it.

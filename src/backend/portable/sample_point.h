@@ -1,7 +1,7 @@
 // What a GPU thread knows of one point, in CUDA and in OpenCL alike.
 //
-// This file and those that build on it are bodies without a namespace. A backend's footprint header
-// includes them where T, Real, kTaps, widen, narrow and OpenCL's integer atomics are defined.
+// This file and those that build on it are bodies without a namespace. A backend includes them
+// where T, Real, kTaps, widen, narrow and TERCET_THREAD_FUNCTION are defined.
 #pragma once
 
 enum { kArea = (int)kTaps * kTaps };
