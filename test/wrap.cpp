@@ -127,6 +127,11 @@ TEST_P(Wrap, TakesLongStrides) {
   }
 }
 
+TEST_P(Wrap, TakesVeryWideRows) {
+  check({{1, 1, 2, 65'537}, {.size = {1, 3}, .stride = {1, 3}, .padding = {0, 1}}}, uint8);
+  check({{1, 1, 1, 140'003}, {.size = {1, 7}, .stride = {1, 5}, .dilation = {1, 2}}}, float32);
+}
+
 TEST_P(Wrap, DropsPadding) {
   check({{1, 2, 2, 3}, {.size = 2, .padding = 40}}, float32);
   check({{1, 2, 0, 3}, {.size = 2, .padding = 1}}, float32);

@@ -19,20 +19,20 @@ namespace {
 
 using wrap_sums::kBatch, wrap_sums::Layers, wrap_sums::Rows;
 
-// All that is the same for every row of pixels.
+// All that is the same for every row of a strip of columns.
 struct Job {
   using AddRows = void (*)(const RowPlan&, const Rows&, const Layers&);
 
-  Job(const View& source, const Tiling& tiling, Inner order)
+  Job(const View& source, const Tiling& tiling, Range strip, Inner order)
       : inner(order),
         dtype(source.dtype),
         parts(is(dtype, kComplex) ? 2 : 1),
-        width(tiling.columns.length),
-        phases(phases_for(tiling.columns, inner)),
+        width(strip.end - strip.begin),
+        phases(phases_for(tiling.columns.stride, width, inner)),
         end(source.data<std::byte>() + source.bytes()),
         down(plan_wrap_axis(tiling.rows, row_pitches(tiling, inner), /*has_turns=*/false)),
         plan(plan_wrap_axis(tiling.columns, column_pitches(tiling, inner), /*has_turns=*/false),
-             phases, parts, lane_bytes(), kLanes<std::uint8_t> / lane_bytes()) {
+             strip, phases, parts, lane_bytes(), kLanes<std::uint8_t> / lane_bytes()) {
     visit_summand<kReal>(part_of(dtype), [&]<class T>() {
       add_batch = wrap_sums::add_rows<T, kBatch>;
       add_single = wrap_sums::add_rows<T, 1>;
@@ -40,10 +40,9 @@ struct Job {
   }
 
   // At a long stride, fold would use little of each load. Pixels a stride apart use all of it.
-  static int phases_for(WindowAxis columns, Inner order) {
-    const bool is_sorted =
-        order == Inner::windows && columns.stride >= 4 && columns.length / columns.stride >= 8;
-    return is_sorted ? columns.stride : 1;
+  static int phases_for(int stride, int pixels, Inner order) {
+    const bool is_sorted = order == Inner::windows && stride >= 4 && pixels / stride >= 8;
+    return is_sorted ? stride : 1;
   }
 
   int lane_bytes() const { return greatest(size_of(dtype) / parts, 4); }
@@ -112,42 +111,55 @@ class Batches {
   AlignedVector<std::byte> sorted_;
 };
 
-void add_terms(const View& source, const View& images, const Tiling& tiling, Inner inner) {
+void add_strip(const View& source, const View& images, const Tiling& tiling, Range strip,
+               Inner inner) {
   constexpr std::int64_t kGroupBytes = 8 << 10, kLeadBytes = 256;
-  const Job job(source, tiling, inner);
+  const Job job(source, tiling, strip, inner);
   const std::int64_t bytes = size_of(images.dtype), planes = images.shape[0];
-  const std::int64_t height = tiling.rows.length, row_bytes = job.width * bytes;
+  const std::int64_t height = tiling.rows.length, row_bytes = tiling.columns.length * bytes;
   const std::int64_t plane_bytes = source.bytes() / planes;
   const std::int64_t row_reach = job.plan.reach * bytes / job.parts;
   const std::byte* all_terms = source.data<std::byte>();
-  auto* all_pixels = images.data<std::byte>();
+  auto* all_pixels = images.data<std::byte>() + strip.begin * bytes;
 
   // A group of tiny planes takes each row together, and fetches the next group.
   const std::int64_t step =
       std::clamp<std::int64_t>(round_up(kGroupBytes / plane_bytes, kBatch), 1, planes);
   const std::int64_t lines = divide_up(planes, step) * height;
-  parallel_for(lines, (source.bytes() + images.bytes()) / lines, [&](auto begin, auto end) {
-    Batches batches(job, step > 1 ? step * plane_bytes : kLeadBytes);
-    std::int64_t first = begin / height * step, y = begin % height;
-    for (std::int64_t line = begin; line < end; ++line) {
-      const WrapTerms terms = wrap_terms(job.down, static_cast<int>(y));
-      const std::int64_t last = terms.offset + greatest(terms.count - 1, 0) * job.down.term_pitch;
-      const std::int64_t reach = std::max(terms.offset, last) * bytes + row_reach;
-      for (std::int64_t plane = first; plane < std::min(first + step, planes); ++plane) {
-        const std::byte* from = all_terms + plane * plane_bytes;
-        std::byte* to = all_pixels + (plane * height + y) * row_bytes;
-        if (reach <= job.end - from) {
-          batches.add(from + terms.offset * bytes, to, terms.count);
-        } else {
-          batches.add_alone(from + terms.offset * bytes, to, terms.count);
+  const std::int64_t strips = divide_up(tiling.columns.length, job.width);
+  parallel_for(
+      lines, (source.bytes() + images.bytes()) / strips / lines, [&](auto begin, auto end) {
+        Batches batches(job, step > 1 ? step * plane_bytes : kLeadBytes);
+        std::int64_t first = begin / height * step, y = begin % height;
+        for (std::int64_t line = begin; line < end; ++line) {
+          const WrapTerms terms = wrap_terms(job.down, static_cast<int>(y));
+          const std::int64_t last =
+              terms.offset + greatest(terms.count - 1, 0) * job.down.term_pitch;
+          const std::int64_t reach = std::max(terms.offset, last) * bytes + row_reach;
+          for (std::int64_t plane = first; plane < std::min(first + step, planes); ++plane) {
+            const std::byte* from = all_terms + plane * plane_bytes;
+            std::byte* to = all_pixels + (plane * height + y) * row_bytes;
+            if (reach <= job.end - from) {
+              batches.add(from + terms.offset * bytes, to, terms.count);
+            } else {
+              batches.add_alone(from + terms.offset * bytes, to, terms.count);
+            }
+          }
+          if (++y < height) continue;
+          y = 0;
+          first += step;
         }
-      }
-      if (++y < height) continue;
-      y = 0;
-      first += step;
-    }
-    batches.finish();
-  });
+        batches.finish();
+      });
+}
+
+// Plans and sorted rows grow with the width, so a very wide image is taken in strips.
+void add_terms(const View& source, const View& images, const Tiling& tiling, Inner inner) {
+  constexpr int kWidestStrip = 1 << 16;
+  const int width = tiling.columns.length;
+  for (int left = 0; left < width; left += kWidestStrip) {
+    add_strip(source, images, tiling, {left, least(left + kWidestStrip, width)}, inner);
+  }
 }
 
 struct Wrap final : WrapKernels {

@@ -9,18 +9,18 @@
 
 namespace tercet::impl::cpu {
 
-// How one row of taps, in one row of windows, is added to a row of pixels. It counts real numbers,
-// of which an element has `parts`.
+// How one row of taps, in one row of windows, is added to a strip of a row of pixels. It counts
+// real numbers, of which an element has `parts`.
 struct RowPlan {
   struct Output {
-    std::int64_t first;  // Of the row.
+    std::int64_t first;  // In the strip.
     std::int64_t shift;  // Of the loads, for steps that another vector has too.
     int count;
     int steps_begin, steps_end;
   };
 
-  // The row is sorted by column modulo `phases`, which is 1 or the stride.
-  RowPlan(const WrapAxis& columns, int phases, int parts, int lane_bytes, int lanes);
+  // The strip is sorted by column modulo `phases`, which is 1 or the stride.
+  RowPlan(const WrapAxis& columns, Range strip, int phases, int parts, int lane_bytes, int lanes);
 
   LaneSteps steps;
   std::vector<Output> vectors;
