@@ -228,6 +228,7 @@ TEST_P(Pooling, MatchesReferenceOnLargeImagesAndWindows) {
            {{301, 331}, kStem},
            {{2, 150, 131}, {.size = 4, .padding = 2}},
            {{70'001, 2, 2}, {.size = 2}},
+           {{5, 3001}, kStem},
            {{300, 7, 7}, {.size = 7}},
            {{2, 300, 271}, {.size = {300, 271}}},
            {{200, 301}, {.size = {120, 170}, .stride = {100, 140}, .padding = 21}},

@@ -47,6 +47,7 @@ class Router {
         indices_(indices),
         channels_(static_cast<int>(images.shape[3])),
         pixels_(plane_size(tiling)),
+        is_one_row_(shape.images == 0 && shape.rows == 1),
         by_width_(divider_of(tiling.columns.length)),
         by_row_step_(divider_of(tiling.rows.dilation)),
         by_column_step_(divider_of(tiling.columns.dilation)),
@@ -56,7 +57,8 @@ class Router {
     const WindowAxis rows = tiling.rows, columns = tiling.columns;
     const int copies = std::max(shape.images, 1), length = columns.count * channels_;
     const std::int64_t size = round_up(std::int64_t{copies} * shape.rows * length, kWidth);
-    for (auto* table : {&tops_, &bottoms_, &lefts_, &rights_, &offsets_}) table->resize(size);
+    for (auto* table : {&lefts_, &rights_, &offsets_}) table->resize(size);
+    for (auto* table : {&tops_, &bottoms_}) table->resize(is_one_row_ ? kChunk : size);
     const Divider by_rows = divider_of(rows.count), by_columns = divider_of(columns.count);
     for (int column = 0; column < columns.count; ++column) {
       const Ends xs = real_pixels(columns, by_columns, column);
@@ -65,6 +67,7 @@ class Router {
       std::fill_n(&rights_[at], channels_, xs.last);
       std::iota(&offsets_[at], &offsets_[at] + channels_, 0);
     }
+    if (is_one_row_) return;
     for (int line = 0; line < copies * shape.rows; ++line) {
       const int row = line % shape.rows, offset = line / shape.rows * pixels_ * channels_;
       const Ends ys = shape.images > 0 ? real_pixels(rows, by_rows, row)
@@ -128,8 +131,9 @@ class Router {
     const std::int64_t start = stretch.start + begin;
     const Word* indices = indices_.data<Word>() + start * words;
     ReadAhead next_grads(grads_.data<void>(), (start + kChunk) * grad_size, kWidth * grad_size);
-    const Word *tops = &tops_[begin], *bottoms = &bottoms_[begin], *lefts = &lefts_[begin],
-               *rights = &rights_[begin], *offsets = &offsets_[begin];
+    const std::int64_t rows_begin = is_one_row_ ? 0 : begin;
+    const Word *tops = &tops_[rows_begin], *bottoms = &bottoms_[rows_begin],
+               *lefts = &lefts_[begin], *rights = &rights_[begin], *offsets = &offsets_[begin];
     Words furthest = splat<Word>(0);
     for_each_vector<kWidth>(
         0, count, [&](std::int64_t at, int lanes) __attribute__((always_inline)) {
@@ -180,6 +184,7 @@ class Router {
 
   const View &grads_, &indices_;
   int channels_, pixels_;
+  bool is_one_row_;  // Its tops and bottoms are all 0, so those of one chunk serve any length.
   Divider by_width_, by_row_step_, by_column_step_;
   std::int64_t output_step_;  // The bytes of the result for half a batch.
 
