@@ -127,30 +127,29 @@ void add_strip(const View& source, const View& images, const Tiling& tiling, Ran
       std::clamp<std::int64_t>(round_up(kGroupBytes / plane_bytes, kBatch), 1, planes);
   const std::int64_t lines = divide_up(planes, step) * height;
   const std::int64_t strips = divide_up(tiling.columns.length, job.width);
-  parallel_for(
-      lines, (source.bytes() + images.bytes()) / strips / lines, [&](auto begin, auto end) {
-        Batches batches(job, step > 1 ? step * plane_bytes : kLeadBytes);
-        std::int64_t first = begin / height * step, y = begin % height;
-        for (std::int64_t line = begin; line < end; ++line) {
-          const WrapTerms terms = wrap_terms(job.down, static_cast<int>(y));
-          const std::int64_t last =
-              terms.offset + greatest(terms.count - 1, 0) * job.down.term_pitch;
-          const std::int64_t reach = std::max(terms.offset, last) * bytes + row_reach;
-          for (std::int64_t plane = first; plane < std::min(first + step, planes); ++plane) {
-            const std::byte* from = all_terms + plane * plane_bytes;
-            std::byte* to = all_pixels + (plane * height + y) * row_bytes;
-            if (reach <= job.end - from) {
-              batches.add(from + terms.offset * bytes, to, terms.count);
-            } else {
-              batches.add_alone(from + terms.offset * bytes, to, terms.count);
-            }
-          }
-          if (++y < height) continue;
-          y = 0;
-          first += step;
+  const std::int64_t line_bytes = (source.bytes() + images.bytes()) / strips / lines;
+  parallel_for(lines, line_bytes, [&](auto begin, auto end) {
+    Batches batches(job, step > 1 ? step * plane_bytes : kLeadBytes);
+    std::int64_t first = begin / height * step, y = begin % height;
+    for (std::int64_t line = begin; line < end; ++line) {
+      const WrapTerms terms = wrap_terms(job.down, static_cast<int>(y));
+      const std::int64_t last = terms.offset + greatest(terms.count - 1, 0) * job.down.term_pitch;
+      const std::int64_t reach = std::max(terms.offset, last) * bytes + row_reach;
+      for (std::int64_t plane = first; plane < std::min(first + step, planes); ++plane) {
+        const std::byte* from = all_terms + plane * plane_bytes;
+        std::byte* to = all_pixels + (plane * height + y) * row_bytes;
+        if (reach <= job.end - from) {
+          batches.add(from + terms.offset * bytes, to, terms.count);
+        } else {
+          batches.add_alone(from + terms.offset * bytes, to, terms.count);
         }
-        batches.finish();
-      });
+      }
+      if (++y < height) continue;
+      y = 0;
+      first += step;
+    }
+    batches.finish();
+  });
 }
 
 // Plans and sorted rows grow with the width, so a very wide image is taken in strips.
