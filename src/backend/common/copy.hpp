@@ -5,7 +5,6 @@
 
 #include "backend/launch.hpp"
 #include "backend/portable/copy.h"
-#include "base/arithmetic.hpp"
 
 namespace tercet::impl {
 
