@@ -135,6 +135,18 @@ TEST_P(FeatureSets, OptionsAreEqualIfTheyAskForTheSameFeatures) {
   }
 }
 
+TEST_P(FeatureSets, OptionsThatSiftRefusesCanBeCompared) {
+  const Array mask_of_floats = zeros({2, 2}, float32, device());
+  for (const SiftOptions& refused :
+       {SiftOptions{.sigma = 0}, SiftOptions{.mask = mask_of_floats}}) {
+    SiftOptions other = refused;
+    EXPECT_TRUE(other == refused);
+    other.root = true;
+    EXPECT_FALSE(other == refused);
+    EXPECT_FALSE(refused == SiftOptions());
+  }
+}
+
 TEST_P(FeatureSets, FilesKeepTheArraysAndTheirOrigin) {
   for (const SiftOptions& options :
        {SiftOptions{}, SiftOptions{.max_features = 0}, unusual_options({200, 240})}) {

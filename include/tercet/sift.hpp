@@ -154,7 +154,7 @@ inline Features Features::to_device(Device device) const {
 }
 
 /// Whether the two ask for the same features: max_memory does not count, and masks are compared by
-/// the pixels that they keep.
+/// the pixels that they keep. Options that sift would refuse count as they are written.
 inline bool operator==(const SiftOptions& a, const SiftOptions& b) {
   const tercet_sift_options first = detail::sift_options(a);
   const tercet_sift_options second = detail::sift_options(b);

@@ -41,7 +41,7 @@ class SiftOptions:
         try:
             return bool(_core.sift_options_equal(*mine, *theirs))
         except (TypeError, ValueError, OverflowError):
-            # Options that `sift` refuses ask for no features, so they count as they are written.
+            # C cannot hold some value, so all count as they are written.
             return all(
                 a is b or (isinstance(a, Real) and isinstance(b, Real) and a == b)
                 for a, b in zip(mine, theirs, strict=True)

@@ -30,19 +30,34 @@ constexpr tercet_features_origin kUnknownOrigin{.struct_size = sizeof kUnknownOr
                                                 .orientation_applied = 0,
                                                 .reserved = 0};
 
+SiftOptions as_written(const tercet_sift_options& raw) {
+  return {.layers = raw.n_layers,
+          .contrast_threshold = raw.contrast_threshold,
+          .edge_threshold = raw.edge_threshold,
+          .sigma = raw.sigma,
+          .upscale = raw.upscale != 0,
+          .max_features = optional_integer(raw.max_features),
+          .mask = optional_array(raw.mask),
+          .upright = raw.upright != 0,
+          .root = raw.root != 0,
+          .descriptor_scale = raw.descriptor_scale,
+          .descriptors = raw.descriptors != 0};
+}
+
 SiftOptions sift_options_of(const tercet_sift_options* given) {
-  const tercet_sift_options raw = options_of(given, kDefaults);
-  return checked({.layers = raw.n_layers,
-                  .contrast_threshold = raw.contrast_threshold,
-                  .edge_threshold = raw.edge_threshold,
-                  .sigma = raw.sigma,
-                  .upscale = raw.upscale != 0,
-                  .max_features = optional_integer(raw.max_features),
-                  .mask = optional_array(raw.mask),
-                  .upright = raw.upright != 0,
-                  .root = raw.root != 0,
-                  .descriptor_scale = raw.descriptor_scale,
-                  .descriptors = raw.descriptors != 0});
+  return checked(as_written(options_of(given, kDefaults)));
+}
+
+bool ask_for_the_same(tercet_sift_options a, tercet_sift_options b) {
+  try {
+    return are_equal(checked(as_written(a)), checked(as_written(b)));
+  } catch (const Error& error) {
+    if (error.fault() != Fault::value && error.fault() != Fault::type) throw;
+  }
+  // Options that sift refuses ask for no features, so they count as they are written.
+  if (a.mask != b.mask) return false;
+  a.mask = b.mask = nullptr;
+  return are_equal(as_written(a), as_written(b));
 }
 
 template <class Body>
@@ -89,7 +104,7 @@ tercet_status tercet_sift_options_equal(const tercet_sift_options* a, const terc
                                         tercet_flag* result) {
   return guard("sift_options_equal", [&] {
     tercet_flag& output = required("the output pointer", result);
-    output = are_equal(sift_options_of(a), sift_options_of(b)) ? 1 : 0;
+    output = ask_for_the_same(options_of(a, kDefaults), options_of(b, kDefaults)) ? 1 : 0;
   });
 }
 

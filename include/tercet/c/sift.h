@@ -29,7 +29,8 @@ typedef struct tercet_sift_options {
 TERCET_API tercet_status tercet_sift_options_init(tercet_sift_options* options, size_t size);
 
 /* Whether the two ask for the same features: max_memory does not count, and masks are compared by
- * the pixels that they keep. NULL stands for the defaults. */
+ * the pixels that they keep. NULL stands for the defaults. Options that tercet_sift would refuse
+ * are no error here, and count as they are written. */
 TERCET_API tercet_status tercet_sift_options_equal(const tercet_sift_options* a,
                                                    const tercet_sift_options* b,
                                                    tercet_flag* result);
