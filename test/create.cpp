@@ -34,6 +34,13 @@ TEST_P(Create, TakesItsDTypeFromTheValueOrAnotherArray) {
   EXPECT_EQ(ones_like(x, {.device = "cpu"}).device(), Device("cpu"));
 }
 
+TEST_P(Create, IsFloat32WithoutADType) {
+  EXPECT_EQ(empty({2}, {}, device()).dtype(), float32);
+  EXPECT_EQ(zeros({2}, {}, device()).dtype(), float32);
+  EXPECT_EQ(ones({2}, {}, device()).dtype(), float32);
+  EXPECT_EQ(eye(2, {.device = device()}).dtype(), float32);
+}
+
 TEST_P(Create, ArangeCountsExactly) {
   constexpr std::int64_t kLowest = std::numeric_limits<std::int64_t>::min();
   const auto range = [](Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype = {}) {

@@ -165,15 +165,15 @@ inline Array Array::to_device(Device device) const {
   return detail::make_array(tercet_to_device, handle(), device.handle());
 }
 
-/// An array whose values are not set.
-inline Array empty(const Shape& shape, DType dtype = float32, Device device = {}) {
+/// An array whose values are not set. Without a dtype it is float32, as are zeros and ones.
+inline Array empty(const Shape& shape, std::optional<DType> dtype = {}, Device device = {}) {
   return detail::make_array(tercet_empty, shape.data(), detail::length(shape),
-                            static_cast<tercet_dtype>(dtype), device.handle());
+                            detail::dtype_or_auto(dtype), device.handle());
 }
 
-inline Array zeros(const Shape& shape, DType dtype = float32, Device device = {}) {
+inline Array zeros(const Shape& shape, std::optional<DType> dtype = {}, Device device = {}) {
   return detail::make_array(tercet_zeros, shape.data(), detail::length(shape),
-                            static_cast<tercet_dtype>(dtype), device.handle());
+                            detail::dtype_or_auto(dtype), device.handle());
 }
 
 /// Copies the bytes of row-major host data.

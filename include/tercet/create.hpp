@@ -11,9 +11,9 @@
 
 namespace tercet {
 
-inline Array ones(const Shape& shape, DType dtype = float32, Device device = {}) {
+inline Array ones(const Shape& shape, std::optional<DType> dtype = {}, Device device = {}) {
   return detail::make_array(tercet_ones, shape.data(), detail::length(shape),
-                            static_cast<tercet_dtype>(dtype), device.handle());
+                            detail::dtype_or_auto(dtype), device.handle());
 }
 
 /// Without a dtype, the kind of the value picks bool, int64, float32 or complex64.
@@ -84,14 +84,14 @@ inline Array linspace(Scalar start, Scalar stop, std::int64_t num,
 }
 
 struct EyeOptions {
-  std::int64_t k = 0;  ///< The diagonal starts at column k of the first row.
-  DType dtype = float32;
+  std::int64_t k = 0;                         ///< The diagonal starts at column k of the first row.
+  std::optional<DType> dtype = std::nullopt;  ///< float32.
   Device device = {};
 };
 
 inline Array eye(std::int64_t rows, std::int64_t columns, const EyeOptions& options = {}) {
   return detail::make_array(tercet_eye, rows, columns, options.k,
-                            static_cast<tercet_dtype>(options.dtype), options.device.handle());
+                            detail::dtype_or_auto(options.dtype), options.device.handle());
 }
 
 inline Array eye(std::int64_t size, const EyeOptions& options = {}) {

@@ -5,7 +5,7 @@ from typing import Literal
 from tercet import _core
 from tercet._array import Array, Scalar, Shape
 from tercet._device import DeviceLike
-from tercet._dtypes import DType, float32
+from tercet._dtypes import DType
 
 __all__ = [
     "arange",
@@ -27,12 +27,12 @@ __all__ = [
 
 def empty(shape: Shape, *, dtype: DType | None = None, device: DeviceLike = None) -> Array:
     """An array whose values are not set; float32 by default."""
-    return _core.empty(shape, float32 if dtype is None else dtype, device)
+    return _core.empty(shape, dtype, device)
 
 
 def zeros(shape: Shape, *, dtype: DType | None = None, device: DeviceLike = None) -> Array:
     """An array of zeros; float32 by default."""
-    return _core.zeros(shape, float32 if dtype is None else dtype, device)
+    return _core.zeros(shape, dtype, device)
 
 
 def ones(shape: Shape, *, dtype: DType | None = None, device: DeviceLike = None) -> Array:

@@ -39,14 +39,14 @@ tercet_status tercet_array_get_info(const tercet_array* array, tercet_array_info
 tercet_status tercet_empty(const int64_t* shape, int32_t ndim, tercet_dtype dtype,
                            const tercet_device* device, tercet_array** result) {
   return return_array("empty", result, [&] {
-    return Array(dims_of("shape", shape, ndim), dtype_of(dtype), device_of(device));
+    return Array(dims_of("shape", shape, ndim), float32_unless(dtype), device_of(device));
   });
 }
 
 tercet_status tercet_zeros(const int64_t* shape, int32_t ndim, tercet_dtype dtype,
                            const tercet_device* device, tercet_array** result) {
   return return_array("zeros", result, [&] {
-    return zeros(dims_of("shape", shape, ndim), dtype_of(dtype), device_of(device));
+    return zeros(dims_of("shape", shape, ndim), float32_unless(dtype), device_of(device));
   });
 }
 

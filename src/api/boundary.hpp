@@ -93,6 +93,10 @@ std::optional<DType> optional_dtype(tercet_dtype dtype);
 std::optional<std::int64_t> optional_integer(std::int64_t value);
 std::optional<Dims> optional_axes(const char* name, tercet_axes axes);
 
+inline DType float32_unless(tercet_dtype dtype) {
+  return optional_dtype(dtype).value_or(DType::float32);
+}
+
 inline Size2 size_of(tercet_size2 size) { return {size.height, size.width}; }
 
 // The whole of an entry point whose result may show the memory of an argument.

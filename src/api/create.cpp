@@ -7,8 +7,6 @@ using namespace tercet::impl;
 
 namespace {
 
-DType float32_unless(tercet_dtype dtype) { return optional_dtype(dtype).value_or(DType::float32); }
-
 struct Likeness {
   Likeness(const Array& x, tercet_dtype given_dtype, const tercet_device* given_device)
       : shape(x.shape()),

@@ -29,7 +29,7 @@ TERCET_API void tercet_array_release(tercet_array* array);
 
 TERCET_API tercet_status tercet_array_get_info(const tercet_array* array, tercet_array_info* info);
 
-/* An array whose values are not set. */
+/* An array whose values are not set, and one of zeros. TERCET_AUTO_DTYPE gives float32. */
 TERCET_API tercet_status tercet_empty(const int64_t* shape, int32_t ndim, tercet_dtype dtype,
                                       const tercet_device* device, tercet_array** result);
 
