@@ -17,8 +17,8 @@ int main(int argc, char** argv) try {
   const tc::Array gray = tc::mean(photo / white, {.axis = 0, .keepdims = true});
 
   const tc::Array sobel = tc::asarray<float>({-1, 0, 1, -2, 0, 2, -1, 0, 1}, {1, 3, 3});
-  const tc::Array gradient = tc::conv2d(tc::pad(gray, {0, 1, 1}, {.mode = tc::PadMode::edge}),
-                                        tc::stack({sobel, tc::matrix_transpose(sobel)}));
+  const tc::Array padded = tc::pad(gray, {{0, 0}, {1, 1}, {1, 1}}, {.mode = tc::PadMode::edge});
+  const tc::Array gradient = tc::conv2d(padded, tc::stack({sobel, tc::matrix_transpose(sobel)}));
   const tc::Array xx = tc::gaussian_blur(gradient[0] * gradient[0], 1.5);
   const tc::Array xy = tc::gaussian_blur(gradient[0] * gradient[1], 1.5);
   const tc::Array yy = tc::gaussian_blur(gradient[1] * gradient[1], 1.5);

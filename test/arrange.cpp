@@ -124,17 +124,23 @@ TEST_P(Arrange, PadExtendsInEveryModeByAnyWidth) {
           [&](Index y) { return padded_source(mode, y - 7, shape[0]); },
           [&](Index c) { return padded_source(mode, c - 2, shape[1]); });
       poison(expected.shape(), float32);
-      EXPECT_TRUE(
-          identical(pad(upload(x)[newaxis], {0, {7, 1}, {2, 11}}, {.mode = mode})[0], expected));
+      EXPECT_TRUE(identical(pad(upload(x)[newaxis], {{0, 0}, {7, 1}, {2, 11}}, {.mode = mode})[0],
+                            expected));
     }
   }
   const Array nothing = zeros({0}, int8, device());
-  EXPECT_TRUE(equal(pad(nothing, 1, {.value = -3}), {{2}, int8, {-3, -3}}));
+  EXPECT_TRUE(equal(pad(nothing, 1, {.constant_values = -3}), {{2}, int8, {-3, -3}}));
   EXPECT_ERROR(value, "pad: axis 0 is empty, so only a constant can extend it",
                pad(nothing, 1, {.mode = edge}));
   EXPECT_ERROR(value, "pad: widths must not be negative", pad(nothing, -1));
-  EXPECT_ERROR(value, "pad: there are widths for 2 axes", pad(nothing, {1, 1}));
+  EXPECT_ERROR(value, "pad: there are widths for 2 axes", pad(nothing, {{1, 1}, {1, 1}}));
   EXPECT_ERROR(value, "is too large", pad(nothing, std::numeric_limits<Index>::max()));
+}
+
+TEST_P(Arrange, PadGivesALonePairToEveryAxis) {
+  const Array x = upload({{1, 1}, int8, {5}});
+  EXPECT_TRUE(equal(pad(x, {0, 1}), {{2, 2}, int8, {5, 0, 0, 0}}));
+  EXPECT_TRUE(equal(pad(x, {{1, 0}}), {{2, 2}, int8, {0, 0, 0, 5}}));
 }
 
 TEST_P(Arrange, DiffSubtractsNeighbours) {
@@ -154,7 +160,7 @@ TEST_P(Arrange, IsTheSameOnViews) {
     const Array& x = in[0];
     return Arrays{concat({x, x}, 1), stack({x, x}, 2),
                   tile(x, {2, 2}),   repeat(x, 2, 1),
-                  roll(x, 5, -1),    pad(x, {0, 2, 3}, {.mode = PadMode::reflect})};
+                  roll(x, 5, -1),    pad(x, {{0, 0}, {2, 2}, {3, 3}}, {.mode = PadMode::reflect})};
   });
 }
 

@@ -53,7 +53,8 @@ Array draw_matches(const Array& a, const Array& b, const Alignment& alignment) {
   const std::int64_t height = std::max(size_a.height, plane_size(b).height);
   const std::int64_t gap = divide_up(size_a.width, 50);
   const auto padded = [&](const Array& photo, std::int64_t right) {
-    return pad(with_depth(photo, uint8), {0, {0, height - plane_size(photo).height}, {0, right}});
+    return pad(with_depth(photo, uint8),
+               {{0, 0}, {0, height - plane_size(photo).height}, {0, right}});
   };
   Canvas canvas(concat({padded(a, gap), padded(b, 0)}, 2));
 

@@ -2,8 +2,11 @@
 // end.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "tercet/array.hpp"
@@ -53,28 +56,42 @@ enum class PadMode : std::int32_t {
   wrap = TERCET_PAD_WRAP,            ///< b c
 };
 
-struct PadOptions {
-  PadMode mode = PadMode::constant;
-  Scalar value = 0;
+/// As in NumPy: one width for all ends, {before, after} for all axes, or such a pair for each axis.
+class PadWidth {
+ public:
+  using Ends = std::pair<std::int64_t, std::int64_t>;
+
+  PadWidth(std::int64_t all) : PadWidth(all, all) {}
+  PadWidth(std::int64_t before, std::int64_t after) : axes_{Ends(before, after)} {}
+  PadWidth(std::initializer_list<Ends> axes) : axes_(axes) {}
+  PadWidth(std::vector<Ends> axes) : axes_(std::move(axes)) {}
+
+  /// A lone pair is repeated for each of the axes.
+  std::vector<Ends> for_axes(std::size_t count) const {
+    return axes_.size() == 1 ? std::vector<Ends>(count, axes_.front()) : axes_;
+  }
+
+ private:
+  std::vector<Ends> axes_;
 };
 
-/// Extends each axis, by one width or by {before, after}: `pad(image, {0, 2, {0, 1}})`.
-inline Array pad(const Array& x, const std::vector<Padding::Ends>& widths,
-                 const PadOptions& options = {}) {
+struct PadOptions {
+  PadMode mode = PadMode::constant;
+  Scalar constant_values = 0;
+};
+
+/// Extends each axis at both ends: `pad(image, {{0, 0}, {2, 2}, {0, 1}})`.
+inline Array pad(const Array& x, const PadWidth& pad_width, const PadOptions& options = {}) {
   Shape before, after;
-  for (const Padding::Ends ends : widths) {
-    before.push_back(ends.before);
-    after.push_back(ends.after);
+  for (const auto& [first, last] : pad_width.for_axes(x.shape().size())) {
+    before.push_back(first);
+    after.push_back(last);
   }
   tercet_pad_options raw = detail::defaults(tercet_pad_options_init);
   raw.mode = static_cast<tercet_pad_mode>(options.mode);
-  raw.value = options.value.raw();
+  raw.constant_values = options.constant_values.raw();
   return detail::make_array(tercet_pad, x.handle(), before.data(), after.data(),
                             detail::length(before), &raw);
-}
-
-inline Array pad(const Array& x, std::int64_t width, const PadOptions& options = {}) {
-  return pad(x, std::vector<Padding::Ends>(x.shape().size(), width), options);
 }
 
 struct DiffOptions {

@@ -68,12 +68,12 @@ nb::object roll(Call& call) {
 
 nb::object pad(Call& call) {
   const auto* x = call.array("x");
-  const auto before = call.integers("widths");
-  const auto after = call.integers("widths");
+  const auto before = call.integers("pad_width");
+  const auto after = call.integers("pad_width");
   if (before.count != after.count) call.fail(ErrorKind::value, "each axis needs two widths");
   auto options = defaults(tercet_pad_options_init);
   options.mode = call.choice("mode", {"constant", "edge", "reflect", "symmetric", "wrap"});
-  options.value = call.scalar("value");
+  options.constant_values = call.scalar("constant_values");
   return run(tercet_pad, x, before.data, after.data, before.count, &options);
 }
 

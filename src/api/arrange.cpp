@@ -7,11 +7,14 @@ using namespace tercet::impl;
 
 namespace {
 
-constexpr tercet_pad_options kPadDefaults{
-    .struct_size = sizeof kPadDefaults,
-    .value = {.dtype = TERCET_INT64, .reserved = 0, .integer = 0, .real = 0, .imaginary = 0},
-    .mode = TERCET_PAD_CONSTANT,
-    .reserved = 0};
+constexpr tercet_pad_options kPadDefaults{.struct_size = sizeof kPadDefaults,
+                                          .constant_values = {.dtype = TERCET_INT64,
+                                                              .reserved = 0,
+                                                              .integer = 0,
+                                                              .real = 0,
+                                                              .imaginary = 0},
+                                          .mode = TERCET_PAD_CONSTANT,
+                                          .reserved = 0};
 
 constexpr tercet_diff_options kDiffDefaults{
     .struct_size = sizeof kDiffDefaults, .axis = -1, .n = 1, .prepend = nullptr, .append = nullptr};
@@ -72,7 +75,7 @@ tercet_status tercet_pad(const tercet_array* x, const int64_t* before, const int
   return return_array("pad", result, [&] {
     const tercet_pad_options chosen = options_of(options, kPadDefaults);
     return pad(array_of("x", x), dims_of("before", before, ndim), dims_of("after", after, ndim),
-               border_of(chosen.mode), scalar_of("value", chosen.value));
+               border_of(chosen.mode), scalar_of("constant_values", chosen.constant_values));
   });
 }
 

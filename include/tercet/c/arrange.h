@@ -41,14 +41,15 @@ enum {
 
 typedef struct tercet_pad_options {
   size_t struct_size;
-  tercet_scalar value;  /* 0 */
-  tercet_pad_mode mode; /* TERCET_PAD_CONSTANT */
-  int32_t reserved;     /* 0 */
+  tercet_scalar constant_values; /* 0 */
+  tercet_pad_mode mode;          /* TERCET_PAD_CONSTANT */
+  int32_t reserved;              /* 0 */
 } tercet_pad_options;
 
 TERCET_API tercet_status tercet_pad_options_init(tercet_pad_options* options, size_t size);
 
-/* There are widths for each of the `ndim` axes of x. A width may be greater than the axis. */
+/* Extends each of the `ndim` axes of x by a width at each end, which may be greater than the axis.
+ */
 TERCET_API tercet_status tercet_pad(const tercet_array* x, const int64_t* before,
                                     const int64_t* after, int32_t ndim,
                                     const tercet_pad_options* options, tercet_array** result);
