@@ -45,7 +45,7 @@ struct Scene {
   Matrix view;
 };
 
-Arrays run(const Array& a, const Array& b, const HomographyOptions& options = {}) {
+Arrays run(const Array& a, const Array& b, const FindHomographyOptions& options = {}) {
   const Homography found = find_homography(a, b, options);
   return {found.inliers, found.matrix.value_or(found.inliers)};
 }

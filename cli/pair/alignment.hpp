@@ -20,7 +20,7 @@ struct Keypoints {
 
 struct AlignOptions {
   MatchOptions match;
-  HomographyOptions homography;
+  FindHomographyOptions homography;
 };
 
 struct Link {

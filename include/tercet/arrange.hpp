@@ -38,13 +38,13 @@ inline Array repeat(const Array& x, const Operand& repeats, std::optional<std::i
 }
 
 /// Moves elements toward higher positions, and around the end. Without axes, x rolls as if flat.
-inline Array roll(const Array& x, const Shape& shifts, const Axes& axes = {}) {
-  return detail::make_array(tercet_roll, x.handle(), shifts.data(), detail::length(shifts),
-                            axes.raw());
+inline Array roll(const Array& x, const Shape& shift, const Axes& axis = {}) {
+  return detail::make_array(tercet_roll, x.handle(), shift.data(), detail::length(shift),
+                            axis.raw());
 }
 
-inline Array roll(const Array& x, std::int64_t shift, const Axes& axes = {}) {
-  return roll(x, Shape{shift}, axes);
+inline Array roll(const Array& x, std::int64_t shift, const Axes& axis = {}) {
+  return roll(x, Shape{shift}, axis);
 }
 
 /// What stands before "a b c".

@@ -17,9 +17,9 @@ inline Array ones(const Shape& shape, std::optional<DType> dtype = {}, Device de
 }
 
 /// Without a dtype, the kind of the value picks bool, int64, float32 or complex64.
-inline Array full(const Shape& shape, Scalar value, std::optional<DType> dtype = {},
+inline Array full(const Shape& shape, Scalar fill_value, std::optional<DType> dtype = {},
                   Device device = {}) {
-  return detail::make_array(tercet_full, shape.data(), detail::length(shape), value.raw(),
+  return detail::make_array(tercet_full, shape.data(), detail::length(shape), fill_value.raw(),
                             detail::dtype_or_auto(dtype), device.handle());
 }
 
@@ -51,8 +51,8 @@ inline Array ones_like(const Array& x, const LikeOptions& options = {}) {
   return detail::make_like(tercet_ones_like, options, x.handle());
 }
 
-inline Array full_like(const Array& x, Scalar value, const LikeOptions& options = {}) {
-  return detail::make_like(tercet_full_like, options, x.handle(), value.raw());
+inline Array full_like(const Array& x, Scalar fill_value, const LikeOptions& options = {}) {
+  return detail::make_like(tercet_full_like, options, x.handle(), fill_value.raw());
 }
 
 struct ArangeOptions {
@@ -89,13 +89,13 @@ struct EyeOptions {
   Device device = {};
 };
 
-inline Array eye(std::int64_t rows, std::int64_t columns, const EyeOptions& options = {}) {
-  return detail::make_array(tercet_eye, rows, columns, options.k,
+inline Array eye(std::int64_t n_rows, std::int64_t n_cols, const EyeOptions& options = {}) {
+  return detail::make_array(tercet_eye, n_rows, n_cols, options.k,
                             detail::dtype_or_auto(options.dtype), options.device.handle());
 }
 
-inline Array eye(std::int64_t size, const EyeOptions& options = {}) {
-  return eye(size, size, options);
+inline Array eye(std::int64_t n_rows, const EyeOptions& options = {}) {
+  return eye(n_rows, n_rows, options);
 }
 
 /// The matrices of [..., M, N], with zeros above diagonal k.
@@ -114,10 +114,10 @@ enum class Indexing : std::int32_t {
 };
 
 /// Views, each of which repeats one vector over the grid that all of them span.
-inline std::vector<Array> meshgrid(const std::vector<Array>& vectors,
+inline std::vector<Array> meshgrid(const std::vector<Array>& arrays,
                                    Indexing indexing = Indexing::xy) {
-  return detail::make_list(vectors.size(), tercet_meshgrid, detail::handles(vectors).data(),
-                           std::ssize(vectors), static_cast<tercet_indexing>(indexing));
+  return detail::make_list(arrays.size(), tercet_meshgrid, detail::handles(arrays).data(),
+                           std::ssize(arrays), static_cast<tercet_indexing>(indexing));
 }
 
 }  // namespace tercet

@@ -9,7 +9,7 @@
 
 namespace tercet {
 
-struct HomographyOptions {
+struct FindHomographyOptions {
   double threshold = 3;  ///< An inlier lands nearer than this to its point of points_b.
   std::uint64_t seed = 0;
 };
@@ -21,7 +21,7 @@ struct Homography {
 
 /// The points are [N, 2], as (x, y).
 inline Homography find_homography(const Array& points_a, const Array& points_b,
-                                  const HomographyOptions& options = {}) {
+                                  const FindHomographyOptions& options = {}) {
   tercet_find_homography_options raw = detail::defaults(tercet_find_homography_options_init);
   raw.threshold = options.threshold;
   raw.seed = options.seed;

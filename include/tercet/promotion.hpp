@@ -12,7 +12,7 @@
 namespace tercet {
 
 enum class DTypeKind : std::int32_t {
-  boolean = TERCET_KIND_BOOL,
+  bool_ = TERCET_KIND_BOOL,
   signed_integer = TERCET_KIND_SIGNED_INTEGER,
   unsigned_integer = TERCET_KIND_UNSIGNED_INTEGER,
   real_floating = TERCET_KIND_REAL_FLOATING,

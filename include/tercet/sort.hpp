@@ -30,7 +30,7 @@ enum class SearchSide : std::int32_t {
   right = TERCET_SEARCH_RIGHT,  ///< After them.
 };
 
-struct SearchSortedOptions {
+struct SearchsortedOptions {
   SearchSide side = SearchSide::left;
   std::optional<Array> sorter = {};  ///< The indices that sort x1, clamped if out of range.
 };
@@ -67,7 +67,7 @@ inline TopKResult top_k(const Array& x, std::int64_t k, const TopKOptions& optio
 
 /// Where each element of x2 would go in x1, which is one-dimensional and ascending.
 inline Array searchsorted(const Array& x1, const Array& x2,
-                          const SearchSortedOptions& options = {}) {
+                          const SearchsortedOptions& options = {}) {
   tercet_searchsorted_options raw = detail::defaults(tercet_searchsorted_options_init);
   raw.side = static_cast<tercet_search_side>(options.side);
   if (options.sorter) raw.sorter = options.sorter->handle();

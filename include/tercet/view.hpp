@@ -48,18 +48,18 @@ inline Array matrix_transpose(const Array& x) {
 }
 
 /// Adds axes of extent 1, at these positions of the result.
-inline Array expand_dims(const Array& x, const Axes& axes = 0) {
-  return detail::make_array(tercet_expand_dims, x.handle(), axes.raw());
+inline Array expand_dims(const Array& x, const Axes& axis = 0) {
+  return detail::make_array(tercet_expand_dims, x.handle(), axis.raw());
 }
 
 /// Removes these axes, which must have extent 1, or else all that do.
-inline Array squeeze(const Array& x, const Axes& axes = {}) {
-  return detail::make_array(tercet_squeeze, x.handle(), axes.raw());
+inline Array squeeze(const Array& x, const Axes& axis = {}) {
+  return detail::make_array(tercet_squeeze, x.handle(), axis.raw());
 }
 
 /// Reverses these axes, or else all.
-inline Array flip(const Array& x, const Axes& axes = {}) {
-  return detail::make_array(tercet_flip, x.handle(), axes.raw());
+inline Array flip(const Array& x, const Axes& axis = {}) {
+  return detail::make_array(tercet_flip, x.handle(), axis.raw());
 }
 
 inline std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {

@@ -81,7 +81,7 @@ BY_NAME = {
     r"take_along_axis indices": lambda: image("int64"),
     r"repeat repeats": lambda: ones(dtype="int64"),
     r"tensordot x2": lambda: ones(4, 4),
-    r"meshgrid vectors": lambda: pointers(ones(3)),
+    r"meshgrid arrays": lambda: pointers(ones(3)),
     r"wrap patches": lambda: ones(1, 1, 4),
     r"fold columns": lambda: ones(1, 4, 1),
     r"conv2d weight": pooled,

@@ -15,7 +15,7 @@ MAY_BE_NULL = re.compile(
     r"|set_allocator allocator|sift_options_equal [ab]"
     r"|(stream_from_native|native_scope_begin) native\w*"
 )
-COUNT = re.compile(r"(\w+_)?count|ndim|size_length|num|rows|columns")
+COUNT = re.compile(r"(\w+_)?count|ndim|size_length|num|n_rows|n_cols")
 EXTENTS = re.compile(r"(input_)?shape|size|repetitions|before|after")
 
 each_function = pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - LEFT_OUT))

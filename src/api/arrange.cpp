@@ -59,10 +59,10 @@ tercet_status tercet_repeat(const tercet_array* x, const tercet_array* repeats, 
   });
 }
 
-tercet_status tercet_roll(const tercet_array* x, const int64_t* shifts, int32_t count,
-                          tercet_axes axes, tercet_array** result) {
+tercet_status tercet_roll(const tercet_array* x, const int64_t* shift, int32_t count,
+                          tercet_axes axis, tercet_array** result) {
   return return_array("roll", result, [&] {
-    return roll(array_of("x", x), dims_of("shifts", shifts, count), optional_axes("axes", axes));
+    return roll(array_of("x", x), dims_of("shift", shift, count), optional_axes("axis", axis));
   });
 }
 

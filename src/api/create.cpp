@@ -29,11 +29,11 @@ tercet_status tercet_ones(const int64_t* shape, int32_t ndim, tercet_dtype dtype
   });
 }
 
-tercet_status tercet_full(const int64_t* shape, int32_t ndim, tercet_scalar value,
+tercet_status tercet_full(const int64_t* shape, int32_t ndim, tercet_scalar fill_value,
                           tercet_dtype dtype, const tercet_device* device, tercet_array** result) {
   return return_array("full", result, [&] {
-    return full(dims_of("shape", shape, ndim), scalar_of("value", value), optional_dtype(dtype),
-                device_of(device));
+    return full(dims_of("shape", shape, ndim), scalar_of("fill_value", fill_value),
+                optional_dtype(dtype), device_of(device));
   });
 }
 
@@ -57,10 +57,11 @@ tercet_status tercet_ones_like(const tercet_array* x, tercet_dtype dtype,
                       [&] { return Likeness(array_of("x", x), dtype, device).filled_with(1); });
 }
 
-tercet_status tercet_full_like(const tercet_array* x, tercet_scalar value, tercet_dtype dtype,
+tercet_status tercet_full_like(const tercet_array* x, tercet_scalar fill_value, tercet_dtype dtype,
                                const tercet_device* device, tercet_array** result) {
   return return_array("full_like", result, [&] {
-    return Likeness(array_of("x", x), dtype, device).filled_with(scalar_of("value", value));
+    return Likeness(array_of("x", x), dtype, device)
+        .filled_with(scalar_of("fill_value", fill_value));
   });
 }
 
@@ -82,10 +83,10 @@ tercet_status tercet_linspace(tercet_scalar start, tercet_scalar stop, int64_t n
   });
 }
 
-tercet_status tercet_eye(int64_t rows, int64_t columns, int64_t k, tercet_dtype dtype,
+tercet_status tercet_eye(int64_t n_rows, int64_t n_cols, int64_t k, tercet_dtype dtype,
                          const tercet_device* device, tercet_array** result) {
   return return_array("eye", result, [&] {
-    return eye(rows, columns, k, float32_unless(dtype), device_of(device));
+    return eye(n_rows, n_cols, k, float32_unless(dtype), device_of(device));
   });
 }
 
@@ -97,13 +98,13 @@ tercet_status tercet_triu(const tercet_array* x, int64_t k, tercet_array** resul
   return return_array("triu", result, [&] { return triu(array_of("x", x), k); });
 }
 
-tercet_status tercet_meshgrid(const tercet_array* const* vectors, int64_t count,
+tercet_status tercet_meshgrid(const tercet_array* const* arrays, int64_t count,
                               tercet_indexing indexing, tercet_array** results) {
   return guard("meshgrid", [&] {
     if (indexing != TERCET_INDEXING_XY && indexing != TERCET_INDEXING_IJ) {
       fail(Fault::value, "{} is not a kind of indexing", indexing);
     }
-    std::vector<Array> values = arrays_of("vectors", vectors, count);
+    std::vector<Array> values = arrays_of("arrays", arrays, count);
     for (Array& vector : values) vector = as_value(vector);
     hand_over(meshgrid(values, indexing == TERCET_INDEXING_XY), results);
   });

@@ -54,19 +54,19 @@ tercet_status tercet_matrix_transpose(const tercet_array* x, tercet_array** resu
                      [&] { return matrix_transpose(array_of("x", x)); });
 }
 
-tercet_status tercet_expand_dims(const tercet_array* x, tercet_axes axes, tercet_array** result) {
+tercet_status tercet_expand_dims(const tercet_array* x, tercet_axes axis, tercet_array** result) {
   return return_view("expand_dims", result,
-                     [&] { return expand_dims(array_of("x", x), required_axes("axes", axes)); });
+                     [&] { return expand_dims(array_of("x", x), required_axes("axis", axis)); });
 }
 
-tercet_status tercet_squeeze(const tercet_array* x, tercet_axes axes, tercet_array** result) {
+tercet_status tercet_squeeze(const tercet_array* x, tercet_axes axis, tercet_array** result) {
   return return_view("squeeze", result,
-                     [&] { return squeeze(array_of("x", x), optional_axes("axes", axes)); });
+                     [&] { return squeeze(array_of("x", x), optional_axes("axis", axis)); });
 }
 
-tercet_status tercet_flip(const tercet_array* x, tercet_axes axes, tercet_array** result) {
+tercet_status tercet_flip(const tercet_array* x, tercet_axes axis, tercet_array** result) {
   return return_view("flip", result,
-                     [&] { return flip(array_of("x", x), optional_axes("axes", axes)); });
+                     [&] { return flip(array_of("x", x), optional_axes("axis", axis)); });
 }
 
 tercet_status tercet_broadcast_arrays(const tercet_array* const* arrays, int64_t count,

@@ -26,8 +26,8 @@ TERCET_API tercet_status tercet_repeat(const tercet_array* x, const tercet_array
 
 /* Moves elements toward higher positions, and around the end. There is one shift, or one for each
  * axis. If no axes are given, x rolls as if it were flat. */
-TERCET_API tercet_status tercet_roll(const tercet_array* x, const int64_t* shifts, int32_t count,
-                                     tercet_axes axes, tercet_array** result);
+TERCET_API tercet_status tercet_roll(const tercet_array* x, const int64_t* shift, int32_t count,
+                                     tercet_axes axis, tercet_array** result);
 
 /* What stands before "a b c". */
 typedef int32_t tercet_pad_mode;

@@ -11,7 +11,7 @@ TERCET_API tercet_status tercet_ones(const int64_t* shape, int32_t ndim, tercet_
                                      const tercet_device* device, tercet_array** result);
 
 /* The automatic dtype is bool, int64, uint64, float32 or complex64, by the kind of the value. */
-TERCET_API tercet_status tercet_full(const int64_t* shape, int32_t ndim, tercet_scalar value,
+TERCET_API tercet_status tercet_full(const int64_t* shape, int32_t ndim, tercet_scalar fill_value,
                                      tercet_dtype dtype, const tercet_device* device,
                                      tercet_array** result);
 
@@ -22,7 +22,7 @@ TERCET_API tercet_status tercet_zeros_like(const tercet_array* x, tercet_dtype d
                                            const tercet_device* device, tercet_array** result);
 TERCET_API tercet_status tercet_ones_like(const tercet_array* x, tercet_dtype dtype,
                                           const tercet_device* device, tercet_array** result);
-TERCET_API tercet_status tercet_full_like(const tercet_array* x, tercet_scalar value,
+TERCET_API tercet_status tercet_full_like(const tercet_array* x, tercet_scalar fill_value,
                                           tercet_dtype dtype, const tercet_device* device,
                                           tercet_array** result);
 
@@ -39,7 +39,7 @@ TERCET_API tercet_status tercet_linspace(tercet_scalar start, tercet_scalar stop
                                          const tercet_device* device, tercet_array** result);
 
 /* Ones on diagonal k, which starts at column k of the first row. The automatic dtype is float32. */
-TERCET_API tercet_status tercet_eye(int64_t rows, int64_t columns, int64_t k, tercet_dtype dtype,
+TERCET_API tercet_status tercet_eye(int64_t n_rows, int64_t n_cols, int64_t k, tercet_dtype dtype,
                                     const tercet_device* device, tercet_array** result);
 
 /* The matrices of [..., M, N], with zeros above diagonal k, or below it. */
@@ -53,7 +53,7 @@ enum {
 };
 
 /* Gives `count` views, each of which repeats one vector over the grid that all of them span. */
-TERCET_API tercet_status tercet_meshgrid(const tercet_array* const* vectors, int64_t count,
+TERCET_API tercet_status tercet_meshgrid(const tercet_array* const* arrays, int64_t count,
                                          tercet_indexing indexing, tercet_array** results);
 
 TERCET_END_DECLARATIONS

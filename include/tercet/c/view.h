@@ -29,15 +29,15 @@ TERCET_API tercet_status tercet_moveaxis(const tercet_array* x, tercet_axes sour
 TERCET_API tercet_status tercet_matrix_transpose(const tercet_array* x, tercet_array** result);
 
 /* Adds axes of extent 1, at these positions of the result. */
-TERCET_API tercet_status tercet_expand_dims(const tercet_array* x, tercet_axes axes,
+TERCET_API tercet_status tercet_expand_dims(const tercet_array* x, tercet_axes axis,
                                             tercet_array** result);
 
 /* Removes these axes, which must have extent 1; if none are given, all that do. */
-TERCET_API tercet_status tercet_squeeze(const tercet_array* x, tercet_axes axes,
+TERCET_API tercet_status tercet_squeeze(const tercet_array* x, tercet_axes axis,
                                         tercet_array** result);
 
 /* Reverses these axes; if none are given, all. */
-TERCET_API tercet_status tercet_flip(const tercet_array* x, tercet_axes axes,
+TERCET_API tercet_status tercet_flip(const tercet_array* x, tercet_axes axis,
                                      tercet_array** result);
 
 /* Gives `count` views of one shape. */
