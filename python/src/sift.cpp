@@ -103,7 +103,7 @@ nb::object load_features(Call& call) {
   return state_of(features);
 }
 
-nb::object rgb_to_gray(Call& call) { return run(tercet_rgb_to_gray, call.array("image")); }
+nb::object rgb_to_gray(Call& call) { return run(tercet_rgb_to_gray, call.array("image"), nullptr); }
 
 }  // namespace
 
