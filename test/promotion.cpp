@@ -105,6 +105,14 @@ TEST_P(Promotion, AssigningOperatorsKeepShapeAndDType) {
   EXPECT_TRUE(equal(x, {{2}, uint8, {48, 26}}));
 }
 
+TEST_P(Promotion, AssigningOperatorsNarrowOnlyWithinAKind) {
+  Array x = upload({{2}, uint8, {1, 2}});
+  x += upload({{2}, uint16, {3, 256}});
+  EXPECT_TRUE(equal(x, {{2}, uint8, {4, 2}}));
+  EXPECT_ERROR(type, "the result is int16, but the array holds uint8",
+               x += ones({2}, int8, device()));
+}
+
 TEST_P(Promotion, IntegersCompareExactly) {
   constexpr Number kTop = std::numeric_limits<std::int64_t>::max();
   const Array signs = upload({{3}, int64, {-1, kTop, kTop}});

@@ -2,6 +2,8 @@
 // true division and `%` takes the sign of the divisor, as in Python.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <string>
 #include <type_traits>
@@ -9,6 +11,7 @@
 
 #include "tercet/elementwise.hpp"
 #include "tercet/interop.hpp"
+#include "tercet/promotion.hpp"
 
 namespace tercet {
 namespace detail {
@@ -18,11 +21,21 @@ concept Operands =
     std::convertible_to<A, Operand> && std::convertible_to<B, Operand> &&
     (std::same_as<std::remove_cvref_t<A>, Array> || std::same_as<std::remove_cvref_t<B>, Array>);
 
+inline bool are_of_one_kind(DType a, DType b) {
+  using enum DTypeKind;
+  const std::array kinds{signed_integer, unsigned_integer, real_floating, complex_floating};
+  return std::ranges::all_of(kinds,
+                             [&](DTypeKind kind) { return isdtype(a, kind) == isdtype(b, kind); });
+}
+
 inline Array& update(const char* name, Array& x, Array result) {
   if (result.dtype() != x.dtype()) {
-    throw Error(ErrorKind::type, std::string(name) + ": the result is " +
-                                     std::string(dtype_name(result.dtype())) +
-                                     ", but the array holds " + std::string(dtype_name(x.dtype())));
+    if (!are_of_one_kind(result.dtype(), x.dtype())) {
+      throw Error(ErrorKind::type,
+                  std::string(name) + ": the result is " + std::string(dtype_name(result.dtype())) +
+                      ", but the array holds " + std::string(dtype_name(x.dtype())));
+    }
+    result = astype(std::move(result), x.dtype());
   }
   if (result.shape() != x.shape()) {
     throw Error(ErrorKind::value,
@@ -47,7 +60,8 @@ inline Array operator!(Array x) { return logical_not(std::move(x)); }
     return function(std::forward<A>(a), std::forward<B>(b)); \
   }
 
-// The assigning form keeps the array's shape and dtype, or throws.
+// The assigning form keeps the array's shape and dtype, or throws. As in NumPy, it narrows a
+// result only within its kind: float64 to float32, but not to an integer.
 #define TERCET_ARITHMETIC(symbol, function)                                          \
   TERCET_OPERATOR(symbol, function)                                                  \
   inline Array& operator symbol##=(Array & x, Operand other) {                       \
