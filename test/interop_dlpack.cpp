@@ -93,6 +93,21 @@ TEST_P(Dlpack, CarriesEveryDtypeBothWays) {
   }
 }
 
+TEST_P(Dlpack, NamesTheDeviceBothWays) {
+  const auto [type, id] = device_to_dlpack(device());
+  EXPECT_EQ(id, device().index());
+  EXPECT_EQ(device_from_dlpack(type, id).id(), device().id());
+}
+
+TEST_P(Dlpack, ACopyOfSharedMemoryIsAValue) {
+  const Array shared = from_dlpack(to_dlpack(upload({{2}, int16, {3, 4}})));
+  const Array own = shared.copy();
+  EXPECT_TRUE(is_external(shared));
+  EXPECT_FALSE(is_external(own));
+  EXPECT_TRUE(equal(own, {{2}, int16, {3, 4}}));
+  EXPECT_EQ(own.nbytes(), 4U);
+}
+
 TEST_P(Dlpack, CarriesScalarsAndEmptyArrays) {
   EXPECT_EQ(from_dlpack(to_dlpack(full({}, 7, int32, device()))).item<int>(), 7);
   Array nothing = empty({0, 3}, int32, device());

@@ -64,10 +64,16 @@ class Array {
 
   int ndim() const { return info().ndim; }
   std::int64_t size() const { return info().size; }
+  /// The size of the elements in bytes, as if they were stored densely.
+  std::size_t nbytes() const { return static_cast<std::size_t>(size()) * dtype_size(dtype()); }
   DType dtype() const { return static_cast<DType>(info().dtype); }
   Device device() const { return Device(info().device); }
 
+  /// Copies nothing if the array is there already.
   Array to_device(Device device) const;
+
+  /// A row-major copy in memory of its own, which no other library can change.
+  Array copy() const;
 
   /// These come with tercet/index.hpp. The value is broadcast and converted.
   inline Array operator[](const Subscripts& subscripts) const&;
@@ -225,6 +231,12 @@ inline Array::operator bool() const { return item<bool>(); }
 /// to its device. Its memory is reused if it is external, or if no other array shares it.
 inline void copy_into(Array& destination, const Array& source) {
   detail::check(tercet_copy_into(detail::address_of(destination), source.handle()));
+}
+
+inline Array Array::copy() const {
+  Array result = empty(shape(), dtype(), device());
+  copy_into(result, *this);
+  return result;
 }
 
 }  // namespace tercet

@@ -83,4 +83,23 @@ inline std::optional<std::int64_t> dlpack_stream(Device device) {
   return stream == TERCET_NONE ? std::nullopt : std::optional(stream);
 }
 
+/// The two fields of a DLDevice.
+struct DlpackDevice {
+  std::int32_t type;
+  std::int32_t id;
+};
+
+inline DlpackDevice device_to_dlpack(Device device) {
+  DlpackDevice result{};
+  detail::check(tercet_device_to_dlpack(device.handle(), &result.type, &result.id));
+  return result;
+}
+
+/// Pinned memory belongs to the CPU, and managed memory to a CUDA device.
+inline Device device_from_dlpack(std::int32_t type, std::int32_t id) {
+  const tercet_device* handle = nullptr;
+  detail::check(tercet_device_from_dlpack(type, id, &handle));
+  return Device(handle);
+}
+
 }  // namespace tercet
