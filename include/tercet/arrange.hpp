@@ -97,8 +97,8 @@ inline Array pad(const Array& x, const PadWidth& pad_width, const PadOptions& op
 struct DiffOptions {
   std::int64_t axis = -1;
   std::int64_t n = 1;
-  Array prepend = {};  ///< Joined to x first, as is the next.
-  Array append = {};
+  std::optional<Array> prepend = std::nullopt;  ///< Joined to x first, as is the next.
+  std::optional<Array> append = std::nullopt;
 };
 
 /// Each element less the one before it, n times over. For bools, whether they differ.
@@ -106,8 +106,8 @@ inline Array diff(const Array& x, const DiffOptions& options = {}) {
   tercet_diff_options raw = detail::defaults(tercet_diff_options_init);
   raw.axis = options.axis;
   raw.n = options.n;
-  raw.prepend = options.prepend.handle();
-  raw.append = options.append.handle();
+  raw.prepend = detail::or_null(options.prepend);
+  raw.append = detail::or_null(options.append);
   return detail::make_array(tercet_diff, x.handle(), &raw);
 }
 

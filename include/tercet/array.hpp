@@ -159,6 +159,11 @@ inline std::vector<const tercet_array*> handles(const std::vector<Array>& arrays
   return list;
 }
 
+inline const tercet_array* or_null(const std::optional<Array>& given) {
+  return given ? given->handle() : nullptr;
+}
+
+/// A value that is given must not read as TERCET_NONE. Its neighbour is as far out of range.
 inline std::int64_t or_none(std::optional<std::int64_t> given) {
   return given ? std::max<std::int64_t>(*given, TERCET_NONE + 1) : TERCET_NONE;
 }

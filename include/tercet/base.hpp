@@ -55,6 +55,14 @@ Info query(tercet_status (*get_info)(Subject, Info*), std::type_identity_t<Subje
   return info;
 }
 
+/// Calls a C function whose last parameter receives a flag.
+template <class Function, class... Arguments>
+bool ask(Function function, Arguments... arguments) {
+  tercet_flag answer = 0;
+  check(function(arguments..., &answer));
+  return answer != 0;
+}
+
 /// Owns one reference to a C object.
 template <class T, void (*retain)(T*), void (*release)(T*)>
 class Reference {

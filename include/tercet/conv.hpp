@@ -22,7 +22,7 @@ struct Conv2dOptions {
 /// [O, h, w]. All arrays have one float dtype.
 inline Array conv2d(const Array& x, const Array& weight, const Conv2dOptions& options = {}) {
   tercet_conv2d_options raw = detail::defaults(tercet_conv2d_options_init);
-  raw.bias = options.bias ? options.bias->handle() : nullptr;
+  raw.bias = detail::or_null(options.bias);
   raw.stride = options.stride;
   raw.padding = options.padding;
   raw.dilation = options.dilation;

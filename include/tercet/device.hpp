@@ -131,7 +131,8 @@ inline Stream current_stream(Device device = {}) {
 /// Makes a stream the calling thread's current one on its device, until the scope ends.
 class StreamScope {
  public:
-  explicit StreamScope(const Stream& stream) : previous_(current_stream(stream.device())) {
+  [[nodiscard]] explicit StreamScope(const Stream& stream)
+      : previous_(current_stream(stream.device())) {
     detail::check(tercet_set_current_stream(stream.handle()));
   }
   StreamScope(const StreamScope&) = delete;

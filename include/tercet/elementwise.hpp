@@ -29,11 +29,7 @@ void eval(const Arrays&... arrays) {
 /// For the whole process. Without fusion each call runs at once, and gives the same values.
 inline void set_fusion(bool enabled) { detail::check(tercet_set_fusion(enabled)); }
 
-inline bool fusion_enabled() {
-  tercet_flag enabled = 0;
-  detail::check(tercet_fusion_enabled(&enabled));
-  return enabled != 0;
-}
+inline bool fusion_enabled() { return detail::ask(tercet_fusion_enabled); }
 
 namespace detail {
 

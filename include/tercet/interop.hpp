@@ -98,17 +98,9 @@ inline NativeHandle native_handle(Array& x, const NativeHandleOptions& options =
   return handle;
 }
 
-inline bool is_external(const Array& x) {
-  tercet_flag result = 0;
-  detail::check(tercet_is_external(x.handle(), &result));
-  return result != 0;
-}
+inline bool is_external(const Array& x) { return detail::ask(tercet_is_external, x.handle()); }
 
-inline bool is_read_only(const Array& x) {
-  tercet_flag result = 0;
-  detail::check(tercet_is_read_only(x.handle(), &result));
-  return result != 0;
-}
+inline bool is_read_only(const Array& x) { return detail::ask(tercet_is_read_only, x.handle()); }
 
 /// Valid as long as the stream.
 inline void* native_stream(const Stream& stream) {
@@ -179,7 +171,7 @@ inline void set_allocator(Device device, Allocator* allocator) {
 /// nor queues anything, unless an array that was used in the scope outlives it.
 class NativeScope {
  public:
-  NativeScope(void* native_stream, Allocator& allocator, Device device) {
+  [[nodiscard]] NativeScope(void* native_stream, Allocator& allocator, Device device) {
     const tercet_allocator raw = detail::to_c(&allocator);
     detail::check(tercet_native_scope_begin(native_stream, &raw, device.handle()));
   }

@@ -19,7 +19,7 @@ struct NmsOptions {
 inline Array nms(const Array& boxes, const Array& scores, double iou_threshold,
                  const NmsOptions& options = {}) {
   tercet_nms_options raw = detail::defaults(tercet_nms_options_init);
-  if (options.classes) raw.classes = options.classes->handle();
+  raw.classes = detail::or_null(options.classes);
   raw.max_output = detail::or_none(options.max_output);
   return detail::make_array(tercet_nms, boxes.handle(), scores.handle(), iou_threshold, &raw);
 }

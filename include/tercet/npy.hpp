@@ -13,6 +13,17 @@
 
 namespace tercet {
 
+/// In the order of the file. The names are UTF-8.
+using NamedArrays = std::vector<std::pair<std::string, Array>>;
+
+struct LoadOptions {
+  Device device = {};
+};
+
+struct SaveOptions {
+  bool compress = false;
+};
+
 namespace detail {
 
 /// C would see only the part before a null character.
@@ -22,26 +33,29 @@ inline const char* whole_name(const char* function, const std::string& name) {
                                     name.substr(0, name.find('\0')) + "' has a null character");
 }
 
+inline tercet_load_options load_options(const LoadOptions& options) {
+  tercet_load_options raw = defaults(tercet_load_options_init);
+  raw.device = options.device.handle();
+  return raw;
+}
+
+inline tercet_save_options save_options(const SaveOptions& options) {
+  tercet_save_options raw = defaults(tercet_save_options_init);
+  raw.compress = options.compress;
+  return raw;
+}
+
 }  // namespace detail
-
-/// In the order of the file. The names are UTF-8.
-using NamedArrays = std::vector<std::pair<std::string, Array>>;
-
-struct LoadOptions {
-  Device device = {};
-};
 
 /// Reads a .npy file as a row-major array.
 inline Array load(const std::filesystem::path& path, const LoadOptions& options = {}) {
-  tercet_load_options raw = detail::defaults(tercet_load_options_init);
-  raw.device = options.device.handle();
+  const tercet_load_options raw = detail::load_options(options);
   return detail::make_array(tercet_load, path.c_str(), &raw);
 }
 
 /// Reads a file of either kind. A .npy file gives one array, whose name is empty.
 inline NamedArrays load_all(const std::filesystem::path& path, const LoadOptions& options = {}) {
-  tercet_load_options raw = detail::defaults(tercet_load_options_init);
-  raw.device = options.device.handle();
+  const tercet_load_options raw = detail::load_options(options);
   detail::Reference<tercet_named_arrays, tercet_named_arrays_retain, tercet_named_arrays_release>
       loaded;
   detail::check(tercet_load_all(path.c_str(), &raw, loaded.address()));
@@ -62,10 +76,6 @@ inline void save(const std::filesystem::path& path, const Array& x) {
   detail::check(tercet_save(path.c_str(), x.handle(), nullptr));
 }
 
-struct SaveOptions {
-  bool compress = false;
-};
-
 /// Writes an .npz file in the same way: `save("a.npz", {{"x", x}, {"y", y}})`.
 inline void save(const std::filesystem::path& path, const NamedArrays& arrays,
                  const SaveOptions& options = {}) {
@@ -75,8 +85,7 @@ inline void save(const std::filesystem::path& path, const NamedArrays& arrays,
     names.push_back(detail::whole_name("save", name));
     handles.push_back(array.handle());
   }
-  tercet_save_options raw = detail::defaults(tercet_save_options_init);
-  raw.compress = options.compress;
+  const tercet_save_options raw = detail::save_options(options);
   detail::check(
       tercet_save_all(path.c_str(), names.data(), handles.data(), std::ssize(arrays), &raw));
 }

@@ -51,10 +51,8 @@ inline IntegerInfo iinfo(DType dtype) {
 }
 
 inline bool isdtype(DType dtype, DTypeKind kind) {
-  tercet_flag result = 0;
-  detail::check(tercet_isdtype(static_cast<tercet_dtype>(dtype),
-                               static_cast<tercet_dtype_kind>(kind), &result));
-  return result != 0;
+  return detail::ask(tercet_isdtype, static_cast<tercet_dtype>(dtype),
+                     static_cast<tercet_dtype_kind>(kind));
 }
 
 /// Takes dtypes, arrays and scalars, but not scalars alone.
@@ -80,10 +78,8 @@ DType result_type(const Arguments&... arguments) {
 
 /// Whether the two promote to the second.
 inline bool can_cast(DType from, DType to) {
-  tercet_flag result = 0;
-  detail::check(
-      tercet_can_cast(static_cast<tercet_dtype>(from), static_cast<tercet_dtype>(to), &result));
-  return result != 0;
+  return detail::ask(tercet_can_cast, static_cast<tercet_dtype>(from),
+                     static_cast<tercet_dtype>(to));
 }
 
 }  // namespace tercet

@@ -56,7 +56,7 @@ inline tercet_var_options reduction_options(const VarOptions& options) {
 
 inline tercet_argmax_options reduction_options(const ArgmaxOptions& options) {
   tercet_argmax_options raw = defaults(tercet_argmax_options_init);
-  raw.axis = options.axis.value_or(TERCET_NONE);
+  raw.axis = or_none(options.axis);
   return raw;
 }
 

@@ -137,8 +137,7 @@ inline Array warp_perspective(const Array& x, const Array& homography, Size2 siz
   tercet_warp_perspective_options raw = detail::defaults(tercet_warp_perspective_options_init);
   raw.mode = static_cast<tercet_interpolation>(options.mode);
   raw.padding_mode = static_cast<tercet_padding_mode>(options.padding_mode);
-  return detail::make_array(tercet_warp_perspective, x.handle(), homography.handle(),
-                            tercet_size2{size.height, size.width}, &raw);
+  return detail::make_array(tercet_warp_perspective, x.handle(), homography.handle(), size, &raw);
 }
 
 }  // namespace tercet

@@ -1,7 +1,6 @@
 // Running sums and products, and the places of an array's nonzero elements.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -23,7 +22,7 @@ namespace detail {
 template <class Function>
 Array cumulative(Function function, const Array& x, const CumulativeOptions& options) {
   tercet_cumulative_options raw = defaults(tercet_cumulative_options_init);
-  raw.axis = options.axis.value_or(TERCET_NONE);
+  raw.axis = or_none(options.axis);
   raw.dtype = dtype_or_auto(options.dtype);
   raw.include_initial = options.include_initial;
   return make_array(function, x.handle(), &raw);
@@ -42,13 +41,7 @@ inline Array cumulative_prod(const Array& x, const CumulativeOptions& options = 
 /// For each axis, the int64 coordinates of the nonzero elements in row-major order. Waits for the
 /// device.
 inline std::vector<Array> nonzero(const Array& x) {
-  std::array<tercet_array*, TERCET_MAX_NDIM> handles{};
-  std::vector<Array> coordinates(static_cast<std::size_t>(x.ndim()));
-  detail::check(tercet_nonzero(x.handle(), handles.data()));
-  for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
-    coordinates[axis] = Array(handles[axis]);
-  }
-  return coordinates;
+  return detail::make_list(static_cast<std::size_t>(x.ndim()), tercet_nonzero, x.handle());
 }
 
 }  // namespace tercet

@@ -73,7 +73,7 @@ inline tercet_sift_options sift_options(const SiftOptions& options) {
   raw.sigma = options.sigma;
   raw.upscale = options.upscale;
   raw.max_features = or_none(options.max_features);
-  raw.mask = options.mask ? options.mask->handle() : nullptr;
+  raw.mask = or_null(options.mask);
   raw.upright = options.upright;
   raw.root = options.root;
   raw.descriptor_scale = options.descriptor_scale;
@@ -158,9 +158,7 @@ inline Features Features::to_device(Device device) const {
 inline bool operator==(const SiftOptions& a, const SiftOptions& b) {
   const tercet_sift_options first = detail::sift_options(a);
   const tercet_sift_options second = detail::sift_options(b);
-  tercet_flag are_equal = 0;
-  detail::check(tercet_sift_options_equal(&first, &second, &are_equal));
-  return are_equal != 0;
+  return detail::ask(tercet_sift_options_equal, &first, &second);
 }
 
 /// image is [H, W], or [C, H, W] with 1, 3 or 4 channels. The features come strongest first.
@@ -175,14 +173,12 @@ inline Features sift(const Array& image, const SiftOptions& options = {}) {
 /// replaced only once the new one is whole.
 inline void save_features(const std::filesystem::path& path, const Features& features,
                           const SaveOptions& options = {}) {
-  tercet_save_options raw = detail::defaults(tercet_save_options_init);
-  raw.compress = options.compress;
+  const tercet_save_options raw = detail::save_options(options);
   detail::check(tercet_save_features(path.c_str(), detail::features_handle(features).get(), &raw));
 }
 
 inline Features load_features(const std::filesystem::path& path, const LoadOptions& options = {}) {
-  tercet_load_options raw = detail::defaults(tercet_load_options_init);
-  raw.device = options.device.handle();
+  const tercet_load_options raw = detail::load_options(options);
   detail::FeaturesHandle loaded;
   detail::check(tercet_load_features(path.c_str(), &raw, loaded.address()));
   return detail::features_of(loaded);

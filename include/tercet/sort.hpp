@@ -70,7 +70,7 @@ inline Array searchsorted(const Array& x1, const Array& x2,
                           const SearchsortedOptions& options = {}) {
   tercet_searchsorted_options raw = detail::defaults(tercet_searchsorted_options_init);
   raw.side = static_cast<tercet_search_side>(options.side);
-  if (options.sorter) raw.sorter = options.sorter->handle();
+  raw.sorter = detail::or_null(options.sorter);
   return detail::make_array(tercet_searchsorted, x1.handle(), x2.handle(), &raw);
 }
 

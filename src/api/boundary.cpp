@@ -83,6 +83,12 @@ std::vector<Array> arrays_of(const char* name, const tercet_array* const* handle
   return arrays;
 }
 
+const char* string_at(const char* name, const char* const* strings, std::size_t position) {
+  const char* string = (&required(name, strings))[position];
+  if (string == nullptr) fail(Fault::value, "{}[{}] is null", name, position);
+  return string;
+}
+
 std::optional<Array> optional_array(const tercet_array* handle) {
   return handle == nullptr ? std::nullopt : std::optional(handle->value);
 }

@@ -86,6 +86,7 @@ Dims dims_of(const char* name, const std::int64_t* values, std::int64_t count);
 Scalar scalar_of(const char* name, const tercet_scalar& scalar);
 std::vector<Array> arrays_of(const char* name, const tercet_array* const* handles,
                              std::int64_t count);
+const char* string_at(const char* name, const char* const* strings, std::size_t position);
 
 // Each is empty for the value that means "not given".
 std::optional<Array> optional_array(const tercet_array* handle);

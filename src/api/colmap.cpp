@@ -10,12 +10,6 @@ namespace {
 
 constexpr tercet_write_colmap_options kDefaults{.struct_size = sizeof kDefaults};
 
-const char* name_at(const char* list_name, const char* const* names, std::size_t position) {
-  const char* name = (&required(list_name, names))[position];
-  if (name == nullptr) fail(Fault::value, "{}[{}] is null", list_name, position);
-  return name;
-}
-
 }  // namespace
 
 tercet_status tercet_write_colmap_options_init(tercet_write_colmap_options* options, size_t size) {
@@ -38,8 +32,8 @@ tercet_status tercet_write_colmap_matches(const char* path, const char* const* n
     options_of(options, kDefaults);
     std::vector<NamedMatches> list;
     for (Array& array : arrays_of("pairs", pairs, count)) {
-      list.push_back({.name_a = name_at("names_a", names_a, list.size()),
-                      .name_b = name_at("names_b", names_b, list.size()),
+      list.push_back({.name_a = string_at("names_a", names_a, list.size()),
+                      .name_b = string_at("names_b", names_b, list.size()),
                       .pairs = std::move(array)});
     }
     write_colmap_matches(&required("path", path), list);

@@ -87,9 +87,7 @@ tercet_status tercet_save_all(const char* path, const char* const* names,
     const bool compress = options_of(options, kSaveDefaults).compress != 0;
     std::vector<NamedArray> named;
     for (Array& array : arrays_of("arrays", arrays, count)) {
-      const char* name = (&required("names", names))[named.size()];
-      if (name == nullptr) fail(Fault::value, "names[{}] is null", named.size());
-      named.push_back({name, std::move(array)});
+      named.push_back({string_at("names", names, named.size()), std::move(array)});
     }
     save_all(&required("path", path), named, compress);
   });
