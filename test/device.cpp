@@ -23,7 +23,7 @@ TEST_P(Choice, ADeviceDescribesItself) {
 TEST_P(Choice, AnOpRunsWhereItsInputIs) {
   const Array x = zeros({4, 4}, float32, device());
   EXPECT_EQ(x.device(), device());
-  EXPECT_EQ(max_pool2d(x, {2}).device(), device());
+  EXPECT_EQ(max_pool2d(x, {.kernel_size = 2}).device(), device());
 }
 
 TEST_P(Choice, TheDefaultPlacesOnlyNewArrays) {
@@ -32,7 +32,7 @@ TEST_P(Choice, TheDefaultPlacesOnlyNewArrays) {
   set_default_device(device());
   EXPECT_EQ(default_device(), device());
   EXPECT_EQ(zeros({2}).device(), device());
-  EXPECT_EQ(max_pool2d(on_host, {2}).device(), Device("cpu"));
+  EXPECT_EQ(max_pool2d(on_host, {.kernel_size = 2}).device(), Device("cpu"));
   set_default_device(before);
 }
 
@@ -86,7 +86,7 @@ TEST(Devices, AMalformedNameIsRefused) {
 TEST(Devices, AMalformedDefaultIsRefusedOnlyWhereItIsNeeded) {
   expect_with_variable("TERCET_DEVICE", "tpu", [] {
     EXPECT_ERROR(value, "TERCET_DEVICE is 'tpu', but 'tpu' is not a device", zeros({1}));
-    EXPECT_EQ(max_pool2d(zeros({2, 2}, float32, "cpu"), {2}).size(), 1);
+    EXPECT_EQ(max_pool2d(zeros({2, 2}, float32, "cpu"), {.kernel_size = 2}).size(), 1);
   });
 }
 

@@ -119,7 +119,7 @@ TEST_P(Exhaustion, ASizeThatOverflowsIsRefusedAtOnce) {
   EXPECT_ERROR(value, text, resize(many, 30000));
   EXPECT_ERROR(value, text, adaptive_max_pool2d(many, 30000));
   EXPECT_ERROR(value, text, unwrap(many, {.window = 1, .padding = 20000}));
-  EXPECT_ERROR(value, text, roi_align(one, boxes, {1000}));
+  EXPECT_ERROR(value, text, roi_align(one, boxes, {.output_size = 1000}));
   EXPECT_ERROR(value, "resize: ", resize(one, kSide));
   EXPECT_ERROR(value, "tile: ", tile(many, {kHuge, 1, 1, 1}));
   EXPECT_ERROR(value, "repeat: ", repeat(many, kHuge, 0));

@@ -27,7 +27,7 @@ TEST_P(Fork, AnyOtherDeviceIsAClearErrorInAChild) {
   expect_in_forked_child([&] {
     const std::string message = device().id() + " cannot be used after a fork";
     EXPECT_ERROR(runtime, message, zeros({1}, float32, device()));
-    EXPECT_ERROR(runtime, message, max_pool2d(x, {2}));
+    EXPECT_ERROR(runtime, message, max_pool2d(x, {.kernel_size = 2}));
     EXPECT_ERROR(runtime, message, x.to_vector<float>());
     EXPECT_ERROR(runtime, message, synchronize(device()));
     EXPECT_ERROR(runtime, message, Stream{device()});

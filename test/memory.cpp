@@ -93,13 +93,13 @@ TEST_P(Memory, OpsKeepNothingOnceTheirResultsAreGone) {
   const Array x = upload(random.uniform({1, 3, 40, 40}, float32));
   const Array grid = upload(random.uniform({1, 40, 40, 2}, float32));
   const Index before = usage().in_use;
-  unfold(x, {3});
-  max_pool2d_with_argmax(x, {2});
-  roi_pool(x, zeros({4, 5}, float32, device()), {2});
+  unfold(x, {.kernel_size = 3});
+  max_pool2d_with_argmax(x, {.kernel_size = 2});
+  roi_pool(x, zeros({4, 5}, float32, device()), {.output_size = 2});
   grid_sample_backward(grid_sample(x, grid), x, grid);
   gaussian_blur(x, 20);
   sift(reshape(x, {3, 40, 40}));
-  EXPECT_ERROR(value, "does not fit", max_pool2d(x, {41}));
+  EXPECT_ERROR(value, "does not fit", max_pool2d(x, {.kernel_size = 41}));
   EXPECT_EQ(usage().in_use, before);
 }
 

@@ -8,8 +8,11 @@ namespace {
 
 // Values alone, then values and indices for each index dtype.
 Arrays run_all(const Array& x, const Window& window) {
-  MaxPoolOptions options{window.size, window.stride, window.padding, window.dilation,
-                         window.ceil_mode};
+  MaxPoolOptions options{.kernel_size = window.size,
+                         .stride = window.stride,
+                         .padding = window.padding,
+                         .dilation = window.dilation,
+                         .ceil_mode = window.ceil_mode};
   const MaxPoolResult wide = max_pool2d_with_argmax(x, options);
   options.index_dtype = int32;
   const MaxPoolResult narrow = max_pool2d_with_argmax(x, options);
@@ -197,8 +200,10 @@ TEST_P(MaxPool, IsRepeatable) {
 
 TEST_P(MaxPool, RefusesAWindowWithNoRealElement) {
   const Array row = zeros({1, 9}, float32, device());
-  EXPECT_ERROR(value, "max_pool2d: a 3x3 window with dilation 2x2 does not fit a 1x9 image",
-               max_pool2d(row, {3, 6, 1, 2, true}));
+  EXPECT_ERROR(
+      value, "max_pool2d: a 3x3 window with dilation 2x2 does not fit a 1x9 image",
+      max_pool2d(row,
+                 {.kernel_size = 3, .stride = 6, .padding = 1, .dilation = 2, .ceil_mode = true}));
   EXPECT_ERROR(value,
                "max_pool2d: a 2x2 window with dilation 2x2 would hold only padding somewhere on a "
                "1x9 image with padding 1",
@@ -223,8 +228,9 @@ TEST_P(MaxPool, RefusesBadArguments) {
                max_pool2d(zeros({3, 3}, complex64, device()), {.kernel_size = 1}));
   EXPECT_ERROR(type, "max_pool2d_with_argmax: index_dtype must be int32 or int64, not uint8",
                max_pool2d_with_argmax(x, {.kernel_size = 1, .index_dtype = uint8}));
-  EXPECT_ERROR(value, "max_pool2d: the image is 50000x50000, past the limit",
-               max_pool2d(broadcast_to(zeros({}, uint8, device()), {50'000, 50'000}), {2}));
+  EXPECT_ERROR(
+      value, "max_pool2d: the image is 50000x50000, past the limit",
+      max_pool2d(broadcast_to(zeros({}, uint8, device()), {50'000, 50'000}), {.kernel_size = 2}));
 }
 
 }  // namespace

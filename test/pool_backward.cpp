@@ -17,12 +17,20 @@ constexpr Window kStem{.size = 3, .stride = 2, .padding = 1};
 Size2 plane_of(const Shape& shape) { return {shape[shape.size() - 2], shape.back()}; }
 
 MaxPoolOptions max_options(const Window& window) {
-  return {window.size, window.stride, window.padding, window.dilation, window.ceil_mode};
+  return {.kernel_size = window.size,
+          .stride = window.stride,
+          .padding = window.padding,
+          .dilation = window.dilation,
+          .ceil_mode = window.ceil_mode};
 }
 
 AvgPoolOptions avg_options(const Window& window, bool counts_padding = true) {
-  return {window.size,      window.stride,  window.padding,
-          window.ceil_mode, counts_padding, window.dilation};
+  return {.kernel_size = window.size,
+          .stride = window.stride,
+          .padding = window.padding,
+          .ceil_mode = window.ceil_mode,
+          .count_include_pad = counts_padding,
+          .dilation = window.dilation};
 }
 
 Tensor magnitudes(Tensor x) {
@@ -242,9 +250,15 @@ TEST_P(Pooling, TakesWindowsThatAreNearlyAllPadding) {
   const Array x = asarray(std::vector<float>{1, 4, 2, 3}, {1, 4}, device());
   const Padding padding{{0, 0}, {kWide - 1, kWide - 1}};
   const Size2 size{1, kWide}, stride{1, kWide / 5};
-  EXPECT_EQ(max_pool2d(x, {size, stride, padding}).to_vector<float>(),
-            (std::vector<float>{1, 4, 4, 4, 4, 4}));
-  EXPECT_EQ(avg_pool2d(x, {size, stride, padding, false, false}).to_vector<float>(),
+  EXPECT_EQ(
+      max_pool2d(x, {.kernel_size = size, .stride = stride, .padding = padding}).to_vector<float>(),
+      (std::vector<float>{1, 4, 4, 4, 4, 4}));
+  EXPECT_EQ(avg_pool2d(x, {.kernel_size = size,
+                           .stride = stride,
+                           .padding = padding,
+                           .ceil_mode = false,
+                           .count_include_pad = false})
+                .to_vector<float>(),
             (std::vector<float>{1, 2.5, 2.5, 2.5, 2.5, 3}));
 }
 
@@ -333,14 +347,16 @@ TEST_P(Pooling, IsRepeatable) {
 TEST_P(Pooling, RefusesBadArguments) {
   const Array x = zeros({2, 2}, float32, device()), indices = zeros({2, 2}, int64, device());
   EXPECT_ERROR(type, "avg_pool2d: x must have a float dtype or uint8, not int64",
-               avg_pool2d(indices, {2}));
+               avg_pool2d(indices, {.kernel_size = 2}));
   EXPECT_ERROR(value,
                "avg_pool2d_backward: grad must be 3x3 like the pooled input, but its shape is 2x2",
-               avg_pool2d_backward(x, {6, 6}, {2}));
-  EXPECT_ERROR(value, "input_shape must be [..., H, W]", avg_pool2d_backward(x, {4}, {2}));
-  EXPECT_ERROR(value, "with no negative extent", max_pool2d_backward(x, indices, {-4, 4}, {2}));
+               avg_pool2d_backward(x, {6, 6}, {.kernel_size = 2}));
+  EXPECT_ERROR(value, "input_shape must be [..., H, W]",
+               avg_pool2d_backward(x, {4}, {.kernel_size = 2}));
+  EXPECT_ERROR(value, "with no negative extent",
+               max_pool2d_backward(x, indices, {-4, 4}, {.kernel_size = 2}));
   EXPECT_ERROR(type, "grad must have a float dtype, not int64",
-               max_pool2d_backward(indices, indices, {4, 4}, {2}));
+               max_pool2d_backward(indices, indices, {4, 4}, {.kernel_size = 2}));
   EXPECT_ERROR(type, "indices must be int32 or int64, not float32", max_unpool2d(x, x, 4));
   EXPECT_ERROR(value, "indices must be 2x2 like values, but its shape is 4x1",
                max_unpool2d(x, reshape(indices, {4, 1}), 4));

@@ -11,8 +11,12 @@ Array channels_last(const Array& x) {
 }
 
 Arrays maxima(const Array& x, const Window& window, DType index_dtype = int64) {
-  const MaxPoolOptions options{window.size,     window.stride,    window.padding,
-                               window.dilation, window.ceil_mode, index_dtype};
+  const MaxPoolOptions options{.kernel_size = window.size,
+                               .stride = window.stride,
+                               .padding = window.padding,
+                               .dilation = window.dilation,
+                               .ceil_mode = window.ceil_mode,
+                               .index_dtype = index_dtype};
   const MaxPoolResult result = max_pool2d_with_argmax(x, options);
   return {result.values, result.indices, max_pool2d(x, options)};
 }
@@ -34,10 +38,17 @@ class PoolLayouts : public DeviceTest {
     SCOPED_TRACE(testing::Message() << WindowCase({shape, window}));
     const Size2 plane{shape[2], shape[3]};
     if (reference::sliding_bins(plane, window).has_empty_bin()) return;
-    const MaxPoolOptions most{window.size, window.stride, window.padding, window.dilation,
-                              window.ceil_mode};
-    const AvgPoolOptions mean{window.size,      window.stride,    window.padding,
-                              window.ceil_mode, random.one_in(2), window.dilation};
+    const MaxPoolOptions most{.kernel_size = window.size,
+                              .stride = window.stride,
+                              .padding = window.padding,
+                              .dilation = window.dilation,
+                              .ceil_mode = window.ceil_mode};
+    const AvgPoolOptions mean{.kernel_size = window.size,
+                              .stride = window.stride,
+                              .padding = window.padding,
+                              .ceil_mode = window.ceil_mode,
+                              .count_include_pad = random.one_in(2),
+                              .dilation = window.dilation};
     const Array ties = upload(random.choices(shape, dtype, {-0.0, 0.0, 1, 2, 3, 4, 5, 6, kNaN}));
     expect_same({ties, upload(random.uniform(shape, dtype))}, [&](const Arrays& in) {
       Arrays outputs = maxima(in[0], window);
@@ -98,10 +109,11 @@ TEST_P(PoolLayouts, ResultsFollowAChannelsLastInput) {
   const Array x = channels_last(zeros(shape, float32, device()));
   const Arrays pooled = maxima(x, {2, 2});
   const Array indices = ascontiguousarray(pooled[1]);
-  for (const Array& result :
-       {pooled[0], pooled[1], pooled[2], avg_pool2d(x, {2}), adaptive_max_pool2d(x, 3),
-        max_pool2d_backward(pooled[0], indices, shape, {2}),
-        avg_pool2d_backward(pooled[0], shape, {2}), max_unpool2d(pooled[0], indices, 6)}) {
+  for (const Array& result : {pooled[0], pooled[1], pooled[2], avg_pool2d(x, {.kernel_size = 2}),
+                              adaptive_max_pool2d(x, 3),
+                              max_pool2d_backward(pooled[0], indices, shape, {.kernel_size = 2}),
+                              avg_pool2d_backward(pooled[0], shape, {.kernel_size = 2}),
+                              max_unpool2d(pooled[0], indices, 6)}) {
     EXPECT_EQ(result.strides(), channels_last(result).strides());
   }
 }

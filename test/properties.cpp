@@ -116,10 +116,26 @@ class Property : public DeviceTest {
     const Size2 stride{random.integer(1, 3), random.integer(1, 3)};
     const Index padding = random.integer(0, 1);
     const bool ceil_mode = random.one_in(2);
-    const UnwrapOptions rows{size, stride, padding, 1, ceil_mode};
-    const UnfoldOptions columns{size, stride, padding, 1, ceil_mode};
-    const MaxPoolOptions most{size, stride, padding, 1, ceil_mode};
-    const AvgPoolOptions average{size, stride, padding, ceil_mode, random.one_in(2)};
+    const UnwrapOptions rows{.window = size,
+                             .stride = stride,
+                             .padding = padding,
+                             .dilation = 1,
+                             .ceil_mode = ceil_mode};
+    const UnfoldOptions columns{.kernel_size = size,
+                                .stride = stride,
+                                .padding = padding,
+                                .dilation = 1,
+                                .ceil_mode = ceil_mode};
+    const MaxPoolOptions most{.kernel_size = size,
+                              .stride = stride,
+                              .padding = padding,
+                              .dilation = 1,
+                              .ceil_mode = ceil_mode};
+    const AvgPoolOptions average{.kernel_size = size,
+                                 .stride = stride,
+                                 .padding = padding,
+                                 .ceil_mode = ceil_mode,
+                                 .count_include_pad = random.one_in(2)};
     const MaxPoolResult maxima = max_pool2d_with_argmax(x, most);
     expect_adjoint("unwrap", unwrap(x, rows), x,
                    [&](const Array& g) { return wrap(g, plane, rows); });
@@ -152,8 +168,11 @@ class Property : public DeviceTest {
     const Shape shape = x.shape();
     const Size2 size{random.integer(1, 9), random.integer(1, 9)};
     const Array rois = upload(random_rois(random, random.integer(1, 30), shape));
-    const RoiAlignOptions align{size, 1, random.integer(-1, 3), random.one_in(2)};
-    const RoiPoolResult maxima = roi_pool(x, rois, {size});
+    const RoiAlignOptions align{.output_size = size,
+                                .spatial_scale = 1,
+                                .sampling_ratio = random.integer(-1, 3),
+                                .aligned = random.one_in(2)};
+    const RoiPoolResult maxima = roi_pool(x, rois, {.output_size = size});
     expect_adjoint("roi_align", roi_align(x, rois, align), x,
                    [&](const Array& g) { return roi_align_backward(g, rois, shape, align); });
     expect_adjoint("roi_pool", maxima.values, x, [&](const Array& g) {

@@ -12,6 +12,15 @@
 namespace tercet::test {
 namespace {
 
+template <class Options>
+concept TakesAList = requires { Options{0, 1}; };
+
+// A list of axes, or a size, must not be taken for the first two options.
+static_assert(!TakesAList<ReduceOptions> && !TakesAList<VarOptions> && !TakesAList<ArgmaxOptions>);
+static_assert(!TakesAList<UnwrapOptions> && !TakesAList<UnfoldOptions>);
+static_assert(!TakesAList<MaxPoolOptions> && !TakesAList<AvgPoolOptions>);
+static_assert(!TakesAList<RoiPoolOptions> && !TakesAList<RoiAlignOptions>);
+
 using enum reference::Extreme;
 using enum reference::Operation;
 
@@ -46,16 +55,16 @@ class Reduce : public DeviceTest {
   static void check_extremes(const Tensor& x) {
     SCOPED_TRACE(describe(x, {1}));
     const Array input = upload(x);
-    EXPECT_TRUE(equal(min(input, {1}), reference::extremes(x, {1}, least)));
-    EXPECT_TRUE(equal(max(input, {1}), reference::extremes(x, {1}, greatest)));
-    EXPECT_TRUE(equal(argmin(input, {1}), reference::extreme_positions(x, {1}, least)));
-    EXPECT_TRUE(equal(argmax(input, {1}), reference::extreme_positions(x, {1}, greatest)));
+    EXPECT_TRUE(equal(min(input, {.axis = 1}), reference::extremes(x, {1}, least)));
+    EXPECT_TRUE(equal(max(input, {.axis = 1}), reference::extremes(x, {1}, greatest)));
+    EXPECT_TRUE(equal(argmin(input, {.axis = 1}), reference::extreme_positions(x, {1}, least)));
+    EXPECT_TRUE(equal(argmax(input, {.axis = 1}), reference::extreme_positions(x, {1}, greatest)));
   }
 
   // A deviation and its square round three times, and the sum of squares about as often as a tree
   // has levels. `scale` is at least the variance.
   static void check_variance(const Tensor& x, const Shape& axes, DType dtype, double scale) {
-    EXPECT_TRUE(close(var(upload(x), {axes}), dtype, reference::variance(x, axes, 0),
+    EXPECT_TRUE(close(var(upload(x), {.axis = axes}), dtype, reference::variance(x, axes, 0),
                       20 * working_epsilon(dtype) * scale))
         << describe(x, axes);
   }
@@ -101,7 +110,7 @@ TEST_P(Reduce, MatchesReferenceOnEverySetOfAxes) {
       }
       check_fold(x, axes, add, float32);
       check_variance(x, axes, float32, 16);
-      EXPECT_TRUE(equal(min(upload(x), {axes}), reference::extremes(x, axes, least)));
+      EXPECT_TRUE(equal(min(upload(x), {.axis = axes}), reference::extremes(x, axes, least)));
     }
   }
   check_fold(random.choices({1, 40000}, float32, {1, 2}), {1}, add, float32);
@@ -146,7 +155,8 @@ TEST_P(Reduce, ProductsDoNotOverflowOnTheWay) {
         halves.set(at, row < shape[1] / 2 ? 0x1p-12 : -0x1p12);
       }
       for (const Tensor& x : {alternating, halves}) {
-        EXPECT_TRUE(equal(prod(upload(x), {1}), Tensor::filled({shape[0], shape[2]}, dtype, 1)))
+        EXPECT_TRUE(
+            equal(prod(upload(x), {.axis = 1}), Tensor::filled({shape[0], shape[2]}, dtype, 1)))
             << describe(x, {1});
       }
     }
@@ -192,7 +202,7 @@ TEST_P(Reduce, ReducesComplexNumbers) {
     for (const Shape& shape : {Shape{2, 2048, 17}, Shape{3, 64, 1}, Shape{50, 2, 1}}) {
       const Tensor x = small_complex(shape, dtype);
       check_fold(x, {1}, add, dtype);
-      EXPECT_TRUE(equal(mean(upload(x), {1}), reference::mean(x, {1}, dtype)));
+      EXPECT_TRUE(equal(mean(upload(x), {.axis = 1}), reference::mean(x, {1}, dtype)));
       check_variance(x, {1}, dtype == complex64 ? float32 : float64, 162);
 
       // No part of a power of 2 + i is zero, so the sign of none is in doubt.
@@ -209,7 +219,8 @@ TEST_P(Reduce, GivesMeansAndVariancesInAFloatDtype) {
     const DType floating = is_integer(dtype) ? wide : dtype;
     if (supported({&floating, 1}).empty()) continue;
     const Tensor x = random.choices({5, 64, 3}, dtype, {-100, -1, 2, 7, 200});
-    EXPECT_TRUE(equal(mean(upload(x), {1}), reference::mean(x, {1}, floating))) << describe(x, {1});
+    EXPECT_TRUE(equal(mean(upload(x), {.axis = 1}), reference::mean(x, {1}, floating)))
+        << describe(x, {1});
     check_variance(x, {1}, floating, 150 * 150);
   }
 }
@@ -222,8 +233,8 @@ TEST_P(Reduce, SumsStayAccurateOverMillionsOfElements) {
   // No chain has more than 256 additions, and addition k errs by k / 512 epsilons of its total.
   const double tolerance = 64 * working_epsilon(float32) * total;
   EXPECT_TRUE(close(sum(x), float32, {{}, float64, {total}}, tolerance));
-  EXPECT_TRUE(close(sum(reshape(x, {-1, 3}), {0}), float32, Tensor::filled({3}, float64, total / 3),
-                    tolerance / 3));
+  EXPECT_TRUE(close(sum(reshape(x, {-1, 3}), {.axis = 0}), float32,
+                    Tensor::filled({3}, float64, total / 3), tolerance / 3));
 }
 
 // The mean is not a float32, whose values here are 1/16 apart.
@@ -313,24 +324,24 @@ TEST_P(Reduce, CountsNonzeroElementsOfEveryDtype) {
     Tensor is_full(counts.shape(), bool_);
     for (Index at = 0; at < counts.size(); ++at) is_full.set(at, counts[at] == 3000 ? 1 : 0);
     const Array input = upload(x);
-    EXPECT_TRUE(equal(count_nonzero(input, {1}), counts));
-    EXPECT_TRUE(equal(any(input, {1}), counts.as(bool_)));
-    EXPECT_TRUE(equal(all(input, {1}), is_full));
+    EXPECT_TRUE(equal(count_nonzero(input, {.axis = 1}), counts));
+    EXPECT_TRUE(equal(any(input, {.axis = 1}), counts.as(bool_)));
+    EXPECT_TRUE(equal(all(input, {.axis = 1}), is_full));
   }
 }
 
 TEST_P(Reduce, NoElementsGiveTheIdentity) {
   const Array x = zeros({2, 0}, float32, device());
   const auto both = [](DType dtype, Number value) { return Tensor::filled({2}, dtype, value); };
-  EXPECT_TRUE(equal(sum(x, {1}), both(float32, 0)));
-  EXPECT_TRUE(equal(prod(x, {1, int8}), both(int8, 1)));
-  EXPECT_TRUE(equal(mean(x, {1}), both(float32, kNaN)));
-  EXPECT_TRUE(equal(var(x, {1}), both(float32, kNaN)));
-  EXPECT_TRUE(equal(any(x, {1}), both(bool_, 0)));
-  EXPECT_TRUE(equal(all(x, {1}), both(bool_, 1)));
-  EXPECT_TRUE(equal(count_nonzero(x, {1}), both(int64, 0)));
-  EXPECT_TRUE(equal(max(x, {0}), Tensor({0}, float32)));
-  EXPECT_ERROR(value, "max: x is 2x0, but each axis that is reduced needs", max(x, {1}));
+  EXPECT_TRUE(equal(sum(x, {.axis = 1}), both(float32, 0)));
+  EXPECT_TRUE(equal(prod(x, {.axis = 1, .dtype = int8}), both(int8, 1)));
+  EXPECT_TRUE(equal(mean(x, {.axis = 1}), both(float32, kNaN)));
+  EXPECT_TRUE(equal(var(x, {.axis = 1}), both(float32, kNaN)));
+  EXPECT_TRUE(equal(any(x, {.axis = 1}), both(bool_, 0)));
+  EXPECT_TRUE(equal(all(x, {.axis = 1}), both(bool_, 1)));
+  EXPECT_TRUE(equal(count_nonzero(x, {.axis = 1}), both(int64, 0)));
+  EXPECT_TRUE(equal(max(x, {.axis = 0}), Tensor({0}, float32)));
+  EXPECT_ERROR(value, "max: x is 2x0, but each axis that is reduced needs", max(x, {.axis = 1}));
   EXPECT_ERROR(value, "argmin: x is 2x0", argmin(x));
 }
 
@@ -371,7 +382,9 @@ TEST_P(Reduce, MeansOfPlanesHaveTheSameBitsInEveryLayout) {
 
 TEST_P(Reduce, IsRepeatableAtAnyAlignment) {
   const Tensor data = random.uniform({600, 500}, float32);
-  const auto reductions = [](const Array& x) { return Arrays{sum(x), sum(x, {0}), var(x, {1})}; };
+  const auto reductions = [](const Array& x) {
+    return Arrays{sum(x), sum(x, {.axis = 0}), var(x, {.axis = 1})};
+  };
   const Array x = upload(data);
   expect_repeatable([&] { return reductions(x); });
   const Arrays aligned = reductions(x), shifted = reductions(views_of(data, device())[0].array);
@@ -383,7 +396,7 @@ TEST_P(Reduce, IsRepeatableAtAnyAlignment) {
 TEST_P(Reduce, NeitherCopiesNorWidensATransposedMatrix) {
   const Array x = permute_dims(zeros({1000, 2000}, uint8, device()), {1, 0});
   empty_cache(device());
-  const Arrays results{sum(x), sum(x, {0}), var(x, {1}), argmax(x, {0})};
+  const Arrays results{sum(x), sum(x, {.axis = 0}), var(x, {.axis = 1}), argmax(x, {.axis = 0})};
   EXPECT_LT(memory_info(device()).cached, x.size() / 2);
 }
 

@@ -37,8 +37,9 @@ class RoiPool : public DeviceTest {
 TERCET_DEVICE_SUITE(RoiPool);
 
 TEST_P(RoiPool, TakesTheMaximumOfEachBin) {
-  const auto [values, argmax] = roi_pool(upload(Tensor::counting({2, 1, 4, 4}, float32)),
-                                         upload({{1, 5}, float32, {1, 0, 0, 3, 3}}), {2});
+  const auto [values, argmax] =
+      roi_pool(upload(Tensor::counting({2, 1, 4, 4}, float32)),
+               upload({{1, 5}, float32, {1, 0, 0, 3, 3}}), {.output_size = 2});
   EXPECT_TRUE(equal(values, {{1, 1, 2, 2}, float32, {21, 23, 29, 31}}));
   EXPECT_TRUE(equal(argmax, {{1, 1, 2, 2}, int32, {5, 7, 13, 15}}));
 }
@@ -143,7 +144,7 @@ TEST_P(RoiPool, BadRowsArePadding) {
   const Array rois = upload(bad_rois());
   const Shape shape{rois.shape()[0], 5, 2, 2};
   poison(shape, float32);
-  const auto [values, argmax] = roi_pool(x, rois, {2});
+  const auto [values, argmax] = roi_pool(x, rois, {.output_size = 2});
   EXPECT_TRUE(equal(values, Tensor(shape, float32)));
   EXPECT_TRUE(equal(argmax, Tensor::filled(shape, int32, -1)));
 }
@@ -171,7 +172,7 @@ TEST_P(RoiPool, WritesMoreThan65535Times1024Outputs) {
   static_assert(kBoxes * kChannels * kBins > Index{65'535} * 1024);
   const Tensor x = random.uniform({1, kChannels, 1, 2}, uint8, 1, 100);
   const Array rois = broadcast_to(upload({{5}, float32, {0, 1, 0, 1, 0}}), {kBoxes, 5});
-  const auto [values, argmax] = roi_pool(upload(x), rois, {8});
+  const auto [values, argmax] = roi_pool(upload(x), rois, {.output_size = 8});
 
   const std::vector<std::uint8_t> found = values.to_vector<std::uint8_t>();
   const std::span<const std::byte> pixels = x.bytes();
@@ -211,24 +212,24 @@ TEST_P(RoiPool, RefusesBadArguments) {
   const Array x = zeros({1, 2, 4, 4}, float32, device());
   const Array rois = zeros({3, 5}, float32, device());
   EXPECT_ERROR(value, "roi_pool: x must be [N, C, H, W], but its shape is 2x4x4",
-               roi_pool(reshape(x, {2, 4, 4}), rois, {2}));
+               roi_pool(reshape(x, {2, 4, 4}), rois, {.output_size = 2}));
   EXPECT_ERROR(value, "roi_pool: rois must be [K, 5], but its shape is 5x3",
-               roi_pool(x, reshape(rois, {5, 3}), {2}));
+               roi_pool(x, reshape(rois, {5, 3}), {.output_size = 2}));
   EXPECT_ERROR(type, "roi_pool: x must have an integer or float dtype, not bool",
-               roi_pool(zeros(x.shape(), bool_, device()), rois, {2}));
+               roi_pool(zeros(x.shape(), bool_, device()), rois, {.output_size = 2}));
   EXPECT_ERROR(type, "roi_pool: rois must be float32 for float32 data, not int32",
-               roi_pool(x, zeros({3, 5}, int32, device()), {2}));
+               roi_pool(x, zeros({3, 5}, int32, device()), {.output_size = 2}));
   EXPECT_ERROR(value, "roi_pool: output_size must be at least 1x1, not 2x0",
-               roi_pool(x, rois, {{2, 0}}));
+               roi_pool(x, rois, {.output_size = {2, 0}}));
   EXPECT_ERROR(value, "roi_pool: output_size is 100000x100000, past the limit",
-               roi_pool(x, rois, {100'000}));
+               roi_pool(x, rois, {.output_size = 100'000}));
   for (const double scale : {0.0, -1.0, kInfinity, kNaN}) {
     EXPECT_ERROR(value, "roi_pool: spatial_scale must be positive and finite, not ",
-                 roi_pool(x, rois, {2, scale}));
+                 roi_pool(x, rois, {.output_size = 2, .spatial_scale = scale}));
   }
   if (!is_cpu()) {
     EXPECT_ERROR(value, "roi_pool: rois is on cpu, but x is on " + device().id(),
-                 roi_pool(x, rois.to_device("cpu"), {2}));
+                 roi_pool(x, rois.to_device("cpu"), {.output_size = 2}));
   }
 }
 

@@ -98,7 +98,9 @@ TEST_P(RoiAlign, BadRowsArePadding) {
   const Array x = upload(Tensor::filled({1, 5, 6, 6}, float32, kNaN));
   for (const Index ratio : {-1, 2, 100}) {
     poison(shape, float32);
-    EXPECT_TRUE(equal(roi_align(x, upload(rois), {2, 1, ratio}), Tensor(shape, float32)));
+    EXPECT_TRUE(equal(
+        roi_align(x, upload(rois), {.output_size = 2, .spatial_scale = 1, .sampling_ratio = ratio}),
+        Tensor(shape, float32)));
   }
 }
 
@@ -109,11 +111,11 @@ TEST_P(RoiAlign, AHugeBoxCostsNoMoreThanTheImage) {
     const Array rois =
         upload({{2, 5}, float32, {0, -4, 0, reach - 4, 1, 0, -reach / 2, 0, reach / 2, 1}});
     const auto mean = static_cast<double>(8 / reach);
-    EXPECT_TRUE(close(roi_align(x, rois, {1}), float32, Tensor::filled({2, 1, 1, 1}, float64, mean),
-                      1e-6 * mean));
+    EXPECT_TRUE(close(roi_align(x, rois, {.output_size = 1}), float32,
+                      Tensor::filled({2, 1, 1, 1}, float64, mean), 1e-6 * mean));
   }
   const Array widest = upload({{1, 5}, float32, {0, -3e38, -3e38, 3e38, 3e38}});
-  EXPECT_TRUE(equal(roi_align(x, widest, {2}), Tensor({1, 1, 2, 2}, float32)));
+  EXPECT_TRUE(equal(roi_align(x, widest, {.output_size = 2}), Tensor({1, 1, 2, 2}, float32)));
 }
 
 TEST_P(RoiAlign, AHugeSamplingRatioGivesTheMeanOverTheBin) {
@@ -121,8 +123,11 @@ TEST_P(RoiAlign, AHugeSamplingRatioGivesTheMeanOverTheBin) {
   const Array x = upload(Tensor::counting({1, 1, 1, 9}, float32));
   const Array rois = upload({{3, 5}, float32, {0, 1, 0, 8, 1, 0, 8, 0, 1, 1, 0, 3, 0, 3, 1}});
   for (const Index ratio : {Index{9}, Index{1'000'000'000}, Index{1} << 62}) {
-    EXPECT_TRUE(close(roi_align(x, rois, {{1, 2}, 1, ratio, true}), float32,
-                      {{3, 1, 1, 2}, float64, {2.25, 5.75, 5.75, 2.25, 2.5, 2.5}}, 1e-5));
+    EXPECT_TRUE(close(
+        roi_align(
+            x, rois,
+            {.output_size = {1, 2}, .spatial_scale = 1, .sampling_ratio = ratio, .aligned = true}),
+        float32, {{3, 1, 1, 2}, float64, {2.25, 5.75, 5.75, 2.25, 2.5, 2.5}}, 1e-5));
   }
 }
 
@@ -130,47 +135,53 @@ TEST_P(RoiAlign, ANaNReachesOnlyTheBinsThatWeighIt) {
   Tensor x = Tensor::counting({1, 1, 1, 4}, float32);
   x.set(2, kNaN);
   const Array rois = upload({{1, 5}, float32, {0, 0, 0, 4, 1}});
-  EXPECT_TRUE(equal(roi_align(upload(x), rois, {{1, 4}, 1, 1, true}), x));
+  EXPECT_TRUE(equal(
+      roi_align(upload(x), rois,
+                {.output_size = {1, 4}, .spatial_scale = 1, .sampling_ratio = 1, .aligned = true}),
+      x));
 }
 
 TEST_P(RoiAlign, AnImageWithNoPixelsGivesZeros) {
   const Array rois = upload({{1, 5}, float32, {0, 0, 0, 3, 3}});
   for (const Shape& shape : {Shape{0, 3, 4, 4}, Shape{1, 3, 0, 4}, Shape{1, 0, 4, 4}}) {
-    EXPECT_TRUE(equal(roi_align(zeros(shape, float32, device()), rois, {2}),
+    EXPECT_TRUE(equal(roi_align(zeros(shape, float32, device()), rois, {.output_size = 2}),
                       Tensor({1, shape[1], 2, 2}, float32)));
   }
 }
 
 TEST_P(RoiAlign, IsTheSameOnViews) {
   const Tensor rois = random_rois(random, 6, {2, 16, 9, 12});
-  expect_same_on_views(device(), {random.pixels({2, 16, 9, 12}, float32), rois}, {1},
-                       [](const Arrays& in) { return Arrays{roi_align(in[0], in[1], {3})}; });
-  expect_same_on_views(device(), {random.pixels({2, 9, 12, 16}, float32), rois}, {1},
-                       [](const Arrays& in) {
-                         return Arrays{roi_align(permute_dims(in[0], {0, 3, 1, 2}), in[1], {3})};
-                       });
+  expect_same_on_views(
+      device(), {random.pixels({2, 16, 9, 12}, float32), rois}, {1},
+      [](const Arrays& in) { return Arrays{roi_align(in[0], in[1], {.output_size = 3})}; });
+  expect_same_on_views(
+      device(), {random.pixels({2, 9, 12, 16}, float32), rois}, {1}, [](const Arrays& in) {
+        return Arrays{roi_align(permute_dims(in[0], {0, 3, 1, 2}), in[1], {.output_size = 3})};
+      });
 }
 
 TEST_P(RoiAlign, IsRepeatable) {
   const Shape shape{2, 70, 30, 40};
   const Array x = upload(random.uniform(shape, float32));
   const Array many = upload(random_rois(random, 60, shape)), one = slice(many, 0, {0, 1});
-  expect_repeatable([&] { return Arrays{roi_align(x, many, {7}), roi_align(x, one, {20})}; });
+  expect_repeatable([&] {
+    return Arrays{roi_align(x, many, {.output_size = 7}), roi_align(x, one, {.output_size = 20})};
+  });
 }
 
 TEST_P(RoiAlign, RefusesBadArguments) {
   const Array x = zeros({1, 2, 4, 4}, float32, device()), rois = zeros({3, 5}, float32, device());
   EXPECT_ERROR(value, "roi_align: x must be [N, C, H, W], but its shape is 2x4x4",
-               roi_align(reshape(x, {2, 4, 4}), rois, {2}));
+               roi_align(reshape(x, {2, 4, 4}), rois, {.output_size = 2}));
   EXPECT_ERROR(type, "roi_align: x must have a float dtype or uint8, not int32",
-               roi_align(zeros(x.shape(), int32, device()), rois, {2}));
+               roi_align(zeros(x.shape(), int32, device()), rois, {.output_size = 2}));
   EXPECT_ERROR(value, "roi_align: output_size must be at least 1x1, not 0x0",
                roi_align(x, rois, {}));
   EXPECT_ERROR(value, "roi_align: spatial_scale must be positive and finite, not 0",
-               roi_align(x, rois, {2, 0}));
-  EXPECT_ERROR(
-      value, "roi_align: x must be at most 16777214 pixels on a side, not 1x20000000",
-      roi_align(broadcast_to(zeros({1}, float32, device()), {1, 1, 1, 20'000'000}), rois, {2}));
+               roi_align(x, rois, {.output_size = 2, .spatial_scale = 0}));
+  EXPECT_ERROR(value, "roi_align: x must be at most 16777214 pixels on a side, not 1x20000000",
+               roi_align(broadcast_to(zeros({1}, float32, device()), {1, 1, 1, 20'000'000}), rois,
+                         {.output_size = 2}));
 }
 
 }  // namespace

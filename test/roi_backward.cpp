@@ -51,7 +51,7 @@ class RoiBackward : public DeviceTest {
         close(roi_align_backward(incoming, boxes, input, options), dtype, aligned,
               step * static_cast<double>(input[2] + input[3]) * (1 + greatest_magnitude(aligned))));
 
-    const RoiPoolOptions pooling{size, options.spatial_scale};
+    const RoiPoolOptions pooling{.output_size = size, .spatial_scale = options.spatial_scale};
     const Array argmax = argmax_for(input, boxes, pooling);
     const Tensor pooled = reference::roi_pool_backward(grad, rois, argmax, input);
     poison(input, dtype);
@@ -147,9 +147,10 @@ TEST_P(RoiBackward, AgreesWithFiniteDifferences) {
     moved.set(at, x[at] + step);
     return std::array{
         dot(roi_align(upload(moved), rois, {.output_size = {3, 4}, .aligned = true}), grad),
-        dot(roi_pool(upload(moved), rois, {{3, 4}}).values, grad)};
+        dot(roi_pool(upload(moved), rois, {.output_size = {3, 4}}).values, grad)};
   };
-  const Arrays gradients = both(grad, rois, roi_pool(upload(x), rois, {{3, 4}}).argmax, input);
+  const Arrays gradients =
+      both(grad, rois, roi_pool(upload(x), rois, {.output_size = {3, 4}}).argmax, input);
   for (Index at = 0; at < x.size(); at += 17) {
     const std::array above = losses(at, kStep), below = losses(at, -kStep);
     for (const int op : {0, 1}) {
@@ -201,7 +202,8 @@ TEST_P(RoiBackward, PoolingRoundsFloat32BoxesAsTheForwardPassDid) {
   // 5 * 0.7 is 3.5 in float32, and a little less if the product of the two is exact.
   const Array rois = upload({{1, 5}, float32, {0, 5, 0, 5, 0}});
   const Shape input{1, 1, 1, 6};
-  const auto [values, argmax] = roi_pool(upload(Tensor::counting(input, float64)), rois, {1, 0.7});
+  const auto [values, argmax] = roi_pool(upload(Tensor::counting(input, float64)), rois,
+                                         {.output_size = 1, .spatial_scale = 0.7});
   EXPECT_TRUE(equal(roi_pool_backward(values, rois, argmax, input, {.spatial_scale = 0.7}),
                     {input, float64, {0, 0, 0, 0, 4, 0}}));
 }

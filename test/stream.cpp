@@ -86,7 +86,8 @@ TEST_P(Streams, ThreadsGetTheSerialResults) {
   const Array shared = upload(image);
   const auto work = [&](int thread) {
     const Array blurred = gaussian_blur(slice(shared, 0, {.start = 200 + thread}), 1.6);
-    return Tensor(unfold(reshape(max_pool2d(blurred, {2}), {1, -1, 256}), {3, 2}));
+    return Tensor(unfold(reshape(max_pool2d(blurred, {.kernel_size = 2}), {1, -1, 256}),
+                         {.kernel_size = 3, .stride = 2}));
   };
   for (const bool has_own_stream : {false, true}) {
     // The threads come first, so that they also race to build any kernels.

@@ -8,11 +8,19 @@ namespace tercet::test {
 namespace {
 
 Array run_unwrap(const Array& x, const Window& window) {
-  return unwrap(x, {window.size, window.stride, window.padding, window.dilation, window.ceil_mode});
+  return unwrap(x, {.window = window.size,
+                    .stride = window.stride,
+                    .padding = window.padding,
+                    .dilation = window.dilation,
+                    .ceil_mode = window.ceil_mode});
 }
 
 Array run_unfold(const Array& x, const Window& window) {
-  return unfold(x, {window.size, window.stride, window.padding, window.dilation, window.ceil_mode});
+  return unfold(x, {.kernel_size = window.size,
+                    .stride = window.stride,
+                    .padding = window.padding,
+                    .dilation = window.dilation,
+                    .ceil_mode = window.ceil_mode});
 }
 
 class Unwrap : public DeviceTest {

@@ -14,8 +14,18 @@ struct Adjoint {
   Array run(const Array& terms, const WindowCase& given) const {
     const auto& [size, stride, padding, dilation, ceil_mode] = given.window;
     const Size2 plane{given.shape.end()[-2], given.shape.back()};
-    return is_fold ? fold(terms, plane, {size, stride, padding, dilation, ceil_mode})
-                   : wrap(terms, plane, {size, stride, padding, dilation, ceil_mode});
+    return is_fold ? fold(terms, plane,
+                          {.kernel_size = size,
+                           .stride = stride,
+                           .padding = padding,
+                           .dilation = dilation,
+                           .ceil_mode = ceil_mode})
+                   : wrap(terms, plane,
+                          {.window = size,
+                           .stride = stride,
+                           .padding = padding,
+                           .dilation = dilation,
+                           .ceil_mode = ceil_mode});
   }
 
   Tensor forward(const Tensor& x, const Window& window) const {

@@ -8,6 +8,7 @@
 namespace tercet {
 
 struct MaxPoolOptions {
+  detail::ByName by_name = {};
   Size2 kernel_size = 0;       ///< Required.
   Size2 stride = TERCET_NONE;  ///< The kernel's size if not given.
   Padding padding = 0;
@@ -17,6 +18,7 @@ struct MaxPoolOptions {
 };
 
 struct AvgPoolOptions {
+  detail::ByName by_name = {};
   Size2 kernel_size = 0;       ///< Required.
   Size2 stride = TERCET_NONE;  ///< The kernel's size if not given.
   Padding padding = 0;

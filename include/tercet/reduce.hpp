@@ -11,23 +11,27 @@
 namespace tercet {
 
 struct ReduceOptions {
+  detail::ByName by_name = {};
   Axes axis = {};
   bool keepdims = false;
 };
 
 struct SumOptions {
+  detail::ByName by_name = {};
   Axes axis = {};
   std::optional<DType> dtype = std::nullopt;  ///< If not given, integers widen to 64 bits.
   bool keepdims = false;
 };
 
 struct VarOptions {
+  detail::ByName by_name = {};
   Axes axis = {};
   double correction = 0;  ///< The divisor is the number of elements less this.
   bool keepdims = false;
 };
 
 struct ArgmaxOptions {
+  detail::ByName by_name = {};
   std::optional<std::int64_t> axis = std::nullopt;  ///< If not given, x is flattened.
   bool keepdims = false;
 };

@@ -10,6 +10,7 @@
 namespace tercet {
 
 struct RoiPoolOptions {
+  detail::ByName by_name = {};
   Size2 output_size = 0;  ///< Required, but not by the backward pass, which has it from grad.
   double spatial_scale = 1.0;
 };
@@ -20,6 +21,7 @@ struct RoiPoolResult {
 };
 
 struct RoiAlignOptions {
+  detail::ByName by_name = {};
   Size2 output_size = 0;  ///< Required, but not by the backward pass, which has it from grad.
   double spatial_scale = 1.0;
   std::int64_t sampling_ratio = -1;  ///< If not positive, a bin's length rounded up.

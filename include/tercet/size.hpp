@@ -51,4 +51,12 @@ struct Padding : tercet_padding {
       : tercet_padding{vertical.before, vertical.after, horizontal.before, horizontal.after} {}
 };
 
+namespace detail {
+
+/// The first member of options that have to be given by name. A list could be taken for their size
+/// or their axes: `roi_align(x, rois, {7, 7})` would set spatial_scale, and `mean(x, {0, 1})`
+/// keepdims.
+struct ByName {};
+
+}  // namespace detail
 }  // namespace tercet

@@ -8,6 +8,7 @@
 namespace tercet {
 
 struct UnwrapOptions {
+  detail::ByName by_name = {};
   Size2 window = 0;  ///< Required.
   Size2 stride = 1;
   Padding padding = 0;
@@ -16,6 +17,7 @@ struct UnwrapOptions {
 };
 
 struct UnfoldOptions {
+  detail::ByName by_name = {};
   Size2 kernel_size = 0;  ///< Required.
   Size2 stride = 1;
   Padding padding = 0;

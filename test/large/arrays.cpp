@@ -61,7 +61,8 @@ TEST_P(Large, MaxPool) {
 }
 
 TEST_P(Large, OtherPools) {
-  expect_same_as_on_single_images([](const Array& x) { return avg_pool2d(x, {3, 2, 1}); });
+  expect_same_as_on_single_images(
+      [](const Array& x) { return avg_pool2d(x, {.kernel_size = 3, .stride = 2, .padding = 1}); });
   expect_same_as_on_single_images([](const Array& x) { return adaptive_max_pool2d(x, 7); });
   expect_same_as_on_single_images([](const Array& x) {
     const auto [values, indices] = max_pool2d_with_argmax(x, {.kernel_size = 8});
@@ -75,7 +76,8 @@ TEST_P(Large, PoolingGradients) {
     return max_pool2d_backward(astype(values, float16), indices, x.shape(), {.kernel_size = 8});
   });
   expect_same_as_on_single_images([](const Array& x) {
-    return avg_pool2d_backward(astype(max_pool2d(x, {8}), float16), x.shape(), {8});
+    return avg_pool2d_backward(astype(max_pool2d(x, {.kernel_size = 8}), float16), x.shape(),
+                               {.kernel_size = 8});
   });
 }
 
@@ -83,25 +85,33 @@ TEST_P(Large, PoolingGradients) {
 TEST_P(Large, ChannelsLast) {
   const auto turned = [](const Array& x) { return moveaxis(reshape(x, {-1, 64, 2933, 64}), 3, 1); };
   const Array grid = upload(random.uniform({1, 9, 9, 2}, float32));
-  expect_same_as_on_single_images([&](const Array& x) { return max_pool2d(turned(x), {3, 2}); });
-  expect_same_as_on_single_images([&](const Array& x) { return avg_pool2d(turned(x), {3, 2}); });
+  expect_same_as_on_single_images(
+      [&](const Array& x) { return max_pool2d(turned(x), {.kernel_size = 3, .stride = 2}); });
+  expect_same_as_on_single_images(
+      [&](const Array& x) { return avg_pool2d(turned(x), {.kernel_size = 3, .stride = 2}); });
   expect_same_as_on_single_images([&](const Array& x) { return resize(turned(x), {30, 999}); });
-  expect_same_as_on_single_images([&](const Array& x) { return unfold(turned(x), {2, 2}); });
+  expect_same_as_on_single_images(
+      [&](const Array& x) { return unfold(turned(x), {.kernel_size = 2, .stride = 2}); });
   expect_same_as_on_single_images([&](const Array& x) {
     return grid_sample(turned(x), broadcast_to(grid, {x.shape()[0], 9, 9, 2}));
   });
 }
 
 TEST_P(Large, Wrap) {
-  expect_same_as_on_single_images(
-      [](const Array& x) { return wrap(unwrap(x, {2, 2}), {64, 2933}, {2, 2}); });
-  expect_same_as_on_single_images(
-      [](const Array& x) { return fold(unfold(x, {2, 2}), {64, 2933}, {2, 2}); });
+  expect_same_as_on_single_images([](const Array& x) {
+    return wrap(unwrap(x, {.window = 2, .stride = 2}), {64, 2933}, {.window = 2, .stride = 2});
+  });
+  expect_same_as_on_single_images([](const Array& x) {
+    return fold(unfold(x, {.kernel_size = 2, .stride = 2}), {64, 2933},
+                {.kernel_size = 2, .stride = 2});
+  });
 }
 
 TEST_P(Large, Unwrap) {
-  expect_same_as_on_single_images([](const Array& x) { return unwrap(x, {2, 2}); });
-  expect_same_as_on_single_images([](const Array& x) { return unfold(x, {2, 2}); });
+  expect_same_as_on_single_images(
+      [](const Array& x) { return unwrap(x, {.window = 2, .stride = 2}); });
+  expect_same_as_on_single_images(
+      [](const Array& x) { return unfold(x, {.kernel_size = 2, .stride = 2}); });
 }
 
 TEST_P(Large, Copy) {
@@ -131,7 +141,7 @@ TEST_P(Large, RoiPool) {
       rois.set(5 * image + 3, 20);
       rois.set(5 * image + 4, 20);
     }
-    return roi_pool(x, upload(rois), {7}).values;
+    return roi_pool(x, upload(rois), {.output_size = 7}).values;
   });
 }
 

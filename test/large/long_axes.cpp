@@ -43,7 +43,7 @@ TERCET_DEVICE_SUITE(LongAxis);
 TEST_P(LongAxis, Windows) {
   for_each_image([](const Tensor& x, const Array& array) {
     const reference::Window window{.size = 2};
-    const Array patches = unwrap(array, {2}), columns = unfold(array, {2});
+    const Array patches = unwrap(array, {.window = 2}), columns = unfold(array, {.kernel_size = 2});
     EXPECT_TRUE(identical(patches, reference::unwrap(x, window)));
     EXPECT_TRUE(identical(columns, reference::unfold(x, window)));
 
@@ -52,8 +52,8 @@ TEST_P(LongAxis, Windows) {
     const Tensor fours = Tensor::filled(bins.pooled(x.shape()), float64, 4);
     Tensor sums = reference::means_backward(fours, x.shape(), bins);
     for (Index at = 0; at < x.size(); ++at) sums.set(at, sums[at] * x[at]);
-    EXPECT_TRUE(close(wrap(patches, plane_of(x), {2}), float32, sums, kFewTerms));
-    EXPECT_TRUE(close(fold(columns, plane_of(x), {2}), float32, sums, kFewTerms));
+    EXPECT_TRUE(close(wrap(patches, plane_of(x), {.window = 2}), float32, sums, kFewTerms));
+    EXPECT_TRUE(close(fold(columns, plane_of(x), {.kernel_size = 2}), float32, sums, kFewTerms));
     EXPECT_TRUE(close(gaussian_blur(array, 1), float32, reference::gaussian_blur(x, 1), kFewTerms));
   });
 }
@@ -61,17 +61,22 @@ TEST_P(LongAxis, Windows) {
 TEST_P(LongAxis, Pooling) {
   for_each_image([](const Tensor& x, const Array& array) {
     const reference::Bins bins = reference::sliding_bins(plane_of(x), {3, 2, 1});
-    const auto [values, indices] = max_pool2d_with_argmax(array, {3, 2, 1});
+    const auto [values, indices] =
+        max_pool2d_with_argmax(array, {.kernel_size = 3, .stride = 2, .padding = 1});
     const reference::Maxima expected = reference::maxima(x, bins);
     EXPECT_TRUE(identical(values, expected.values));
     EXPECT_TRUE(identical(indices, expected.indices));
-    EXPECT_TRUE(close(max_pool2d_backward(values, indices, x.shape(), {3, 2, 1}), float32,
-                      reference::maxima_backward(values, indices, x.shape(), bins), kFewTerms));
+    EXPECT_TRUE(close(max_pool2d_backward(values, indices, x.shape(),
+                                          {.kernel_size = 3, .stride = 2, .padding = 1}),
+                      float32, reference::maxima_backward(values, indices, x.shape(), bins),
+                      kFewTerms));
     EXPECT_TRUE(identical(max_unpool2d(values, indices, plane_of(x)),
                           reference::max_unpool(values, indices, plane_of(x))));
-    EXPECT_TRUE(close(avg_pool2d(array, {3, 2, 1}), float32, reference::means(x, bins), kFewTerms));
-    EXPECT_TRUE(close(avg_pool2d_backward(values, x.shape(), {3, 2, 1}), float32,
-                      reference::means_backward(values, x.shape(), bins), kFewTerms));
+    EXPECT_TRUE(close(avg_pool2d(array, {.kernel_size = 3, .stride = 2, .padding = 1}), float32,
+                      reference::means(x, bins), kFewTerms));
+    EXPECT_TRUE(
+        close(avg_pool2d_backward(values, x.shape(), {.kernel_size = 3, .stride = 2, .padding = 1}),
+              float32, reference::means_backward(values, x.shape(), bins), kFewTerms));
     const reference::Bins few = reference::adaptive_bins(plane_of(x), 2);
     EXPECT_TRUE(identical(adaptive_max_pool2d(array, 2), reference::maxima(x, few).values));
     const Tensor quarters =
@@ -110,13 +115,13 @@ TEST_P(LongAxis, Regions) {
   for_each_image([](const Tensor& x, const Array& array) {
     const Tensor boxes = spread_boxes(x.shape());
     const Array rois = upload(boxes);
-    const auto [values, argmax] = roi_pool(array, rois, {2});
+    const auto [values, argmax] = roi_pool(array, rois, {.output_size = 2});
     EXPECT_TRUE(identical(values, reference::roi_pool(x, boxes, 2, 1).values));
     EXPECT_TRUE(close(roi_pool_backward(values, rois, argmax, x.shape()), float32,
                       reference::roi_pool_backward(values, boxes, argmax, x.shape()), kFewTerms));
-    EXPECT_TRUE(close(roi_align(array, rois, {2}), float32, reference::roi_align(x, boxes, {2}),
-                      kFewTerms));
-    EXPECT_TRUE(close(roi_align_backward(values, rois, x.shape(), {2}), float32,
+    EXPECT_TRUE(close(roi_align(array, rois, {.output_size = 2}), float32,
+                      reference::roi_align(x, boxes, {2}), kFewTerms));
+    EXPECT_TRUE(close(roi_align_backward(values, rois, x.shape(), {.output_size = 2}), float32,
                       reference::roi_align_backward(values, boxes, x.shape(), {2}), kFewTerms));
   });
 }

@@ -15,8 +15,12 @@ Stops window_stops(const Array& x, const Array& weight) {
   const MaxPoolOptions most{.kernel_size = 3, .stride = 2, .padding = 1};
   const AvgPoolOptions average{.kernel_size = 3, .stride = 2, .padding = 1};
   return {
-      {"unwrap", [=]() -> Arrays { return {wrap(unwrap(x, {3}), plane, {3})}; }},
-      {"unfold", [=]() -> Arrays { return {fold(unfold(x, {3}), plane, {3})}; }},
+      {"unwrap",
+       [=]() -> Arrays { return {wrap(unwrap(x, {.window = 3}), plane, {.window = 3})}; }},
+      {"unfold",
+       [=]() -> Arrays {
+         return {fold(unfold(x, {.kernel_size = 3}), plane, {.kernel_size = 3})};
+       }},
       {"conv2d", [=]() -> Arrays { return {conv2d(x, weight, {.padding = 1})}; }},
       {"gaussian_blur", [=]() -> Arrays { return {gaussian_blur(x, 1.5)}; }},
       {"max_pool2d",
@@ -38,11 +42,13 @@ Stops point_stops(const Array& x, const Array& rois, const Array& theta) {
   return {
       {"roi_pool",
        [=]() -> Arrays {
-         const auto [values, argmax] = roi_pool(x, rois, {3});
+         const auto [values, argmax] = roi_pool(x, rois, {.output_size = 3});
          return {roi_pool_backward(values, rois, argmax, shape)};
        }},
       {"roi_align",
-       [=]() -> Arrays { return {roi_align_backward(roi_align(x, rois, {3}), rois, shape)}; }},
+       [=]() -> Arrays {
+         return {roi_align_backward(roi_align(x, rois, {.output_size = 3}), rois, shape)};
+       }},
       {"nms", [=]() -> Arrays { return {nms(slice(rois, 1, {1}), rois[{Slice{}, 1}], 0.3)}; }},
       {"grid_sample",
        [=]() -> Arrays {
