@@ -84,6 +84,7 @@ class Array {
   template <Element T>
   T item() const;
 
+  /// The truth of the only element, not whether this holds an array.
   explicit operator bool() const;
 
   /// Waits for the array and copies it to host memory of exactly its size, in row-major order.
@@ -110,6 +111,7 @@ class Array {
     }
   }
 
+  /// Borrowed, for the C ABI. Null if this holds no array.
   tercet_array* handle() const noexcept { return reference_.get(); }
 
  private:
@@ -208,6 +210,7 @@ Array asarray(std::initializer_list<T> values, const Shape& shape, Device device
   return asarray(std::span(values.begin(), values.size()), shape, device);
 }
 
+/// The array in row-major order, copied only if it is not so already.
 inline Array ascontiguousarray(const Array& x) {
   return detail::make_array(tercet_ascontiguousarray, x.handle());
 }

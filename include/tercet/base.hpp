@@ -16,6 +16,7 @@ namespace tercet {
 /// The version of the loaded library, as "major.minor.patch".
 inline std::string_view version() { return tercet_version(); }
 
+/// The cause of a failure; tercet/c/base.h says what falls under each.
 enum class ErrorKind : std::int32_t {
   value = TERCET_ERROR_VALUE,
   type = TERCET_ERROR_TYPE,

@@ -16,7 +16,7 @@ inline Array ones(const Shape& shape, std::optional<DType> dtype = {}, Device de
                             detail::dtype_or_auto(dtype), device.handle());
 }
 
-/// Without a dtype, the kind of the value picks bool, int64, float32 or complex64.
+/// Without a dtype, the kind of the value picks bool, int64, uint64, float32 or complex64.
 inline Array full(const Shape& shape, Scalar fill_value, std::optional<DType> dtype = {},
                   Device device = {}) {
   return detail::make_array(tercet_full, shape.data(), detail::length(shape), fill_value.raw(),
@@ -77,6 +77,7 @@ struct LinspaceOptions {
   Device device = {};
 };
 
+/// `num` evenly spaced numbers from start on.
 inline Array linspace(Scalar start, Scalar stop, std::int64_t num,
                       const LinspaceOptions& options = {}) {
   return detail::make_array(tercet_linspace, start.raw(), stop.raw(), num, options.endpoint,
@@ -89,6 +90,7 @@ struct EyeOptions {
   Device device = {};
 };
 
+/// Ones on a diagonal.
 inline Array eye(std::int64_t n_rows, std::int64_t n_cols, const EyeOptions& options = {}) {
   return detail::make_array(tercet_eye, n_rows, n_cols, options.k,
                             detail::dtype_or_auto(options.dtype), options.device.handle());

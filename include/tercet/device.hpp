@@ -11,6 +11,7 @@
 
 namespace tercet {
 
+/// A place where arrays live and ops run. It lasts as long as the process.
 class Device {
  public:
   /// The default device, as it is now.

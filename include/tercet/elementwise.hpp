@@ -131,7 +131,7 @@ inline Array logical_xor(Operand x1, Operand x2) {
 }
 inline Array logical_not(Array x) { return detail::consume(tercet_logical_not, x); }
 
-// A count that is negative, or past the width, shifts every bit out.
+// Logic on bits.
 inline Array bitwise_and(Operand x1, Operand x2) {
   return detail::consume(tercet_bitwise_and, x1, x2);
 }
@@ -142,6 +142,8 @@ inline Array bitwise_xor(Operand x1, Operand x2) {
   return detail::consume(tercet_bitwise_xor, x1, x2);
 }
 inline Array bitwise_invert(Array x) { return detail::consume(tercet_bitwise_invert, x); }
+
+// A count that is negative, or past the width, shifts every bit out.
 inline Array bitwise_left_shift(Operand x1, Operand x2) {
   return detail::consume(tercet_bitwise_left_shift, x1, x2);
 }

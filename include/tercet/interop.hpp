@@ -98,11 +98,13 @@ inline NativeHandle native_handle(Array& x, const NativeHandleOptions& options =
   return handle;
 }
 
+/// Whether another library can change the memory.
 inline bool is_external(const Array& x) { return detail::ask(tercet_is_external, x.handle()); }
 
+/// Whether a write to x is an error.
 inline bool is_read_only(const Array& x) { return detail::ask(tercet_is_read_only, x.handle()); }
 
-/// Valid as long as the stream.
+/// The native stream that does the work, valid as long as the stream.
 inline void* native_stream(const Stream& stream) {
   void* native = nullptr;
   detail::check(tercet_native_stream(stream.handle(), &native));

@@ -1,5 +1,5 @@
 // Tercet's C++20 API, header-only over the C ABI. The C headers give each op's shapes and dtypes.
-// A failure in the library throws tercet::Error.
+// A failure in the library throws tercet::Error. Nothing in a namespace `detail` is for programs.
 #pragma once
 
 #include "tercet/arrange.hpp"

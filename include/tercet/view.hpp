@@ -21,6 +21,7 @@ inline Array permute_dims(const Array& x, const Shape& axes) {
   return detail::make_array(tercet_permute_dims, x.handle(), axes.data(), detail::length(axes));
 }
 
+/// Repeats x to fill the shape.
 inline Array broadcast_to(const Array& x, const Shape& shape) {
   return detail::make_array(tercet_broadcast_to, x.handle(), shape.data(), detail::length(shape));
 }
@@ -62,6 +63,7 @@ inline Array flip(const Array& x, const Axes& axis = {}) {
   return detail::make_array(tercet_flip, x.handle(), axis.raw());
 }
 
+/// Views that all have one shape.
 inline std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
   return detail::make_list(arrays.size(), tercet_broadcast_arrays, detail::handles(arrays).data(),
                            std::ssize(arrays));

@@ -15,6 +15,7 @@
 /* Stands for "not given" in the integer arguments that say so. */
 #define TERCET_NONE INT64_MIN
 
+/* These three serve Tercet's own headers, and are not for programs. */
 #define TERCET_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus

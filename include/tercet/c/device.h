@@ -7,7 +7,7 @@
 TERCET_BEGIN_DECLARATIONS
 
 /* A device lives as long as the process, and equal devices are equal pointers. Wherever a function
- * takes one, NULL means the default device. */
+ * takes one, NULL means the default device unless it says otherwise. */
 typedef struct tercet_device tercet_device;
 
 /* An ordered queue of work on one device. */

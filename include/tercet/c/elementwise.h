@@ -119,7 +119,7 @@ TERCET_API tercet_status tercet_logical_xor(const tercet_array* x1, const tercet
                                             tercet_array** result);
 TERCET_API tercet_status tercet_logical_not(const tercet_array* x, tercet_array** result);
 
-/* A count that is negative, or past the width, shifts every bit out. */
+/* Logic on bits. */
 TERCET_API tercet_status tercet_bitwise_and(const tercet_array* x1, const tercet_array* x2,
                                             tercet_array** result);
 TERCET_API tercet_status tercet_bitwise_or(const tercet_array* x1, const tercet_array* x2,
@@ -127,6 +127,8 @@ TERCET_API tercet_status tercet_bitwise_or(const tercet_array* x1, const tercet_
 TERCET_API tercet_status tercet_bitwise_xor(const tercet_array* x1, const tercet_array* x2,
                                             tercet_array** result);
 TERCET_API tercet_status tercet_bitwise_invert(const tercet_array* x, tercet_array** result);
+
+/* A count that is negative, or past the width, shifts every bit out. */
 TERCET_API tercet_status tercet_bitwise_left_shift(const tercet_array* x1, const tercet_array* x2,
                                                    tercet_array** result);
 TERCET_API tercet_status tercet_bitwise_right_shift(const tercet_array* x1, const tercet_array* x2,

@@ -19,8 +19,7 @@ enum {
   TERCET_SUBSCRIPT_ARRAY = 4 /* `array`, of integers or a mask of bools */
 };
 
-/* One of the things between the brackets of x[...]. Fields that its kind does not name are ignored.
- */
+/* One item between the brackets of x[...]. Fields that its kind does not name are ignored. */
 typedef struct tercet_subscript {
   tercet_subscript_kind kind;
   int32_t reserved; /* 0 */
@@ -41,10 +40,9 @@ TERCET_API tercet_status tercet_set_item(tercet_array** x, const tercet_subscrip
 
 typedef struct tercet_take_options {
   size_t struct_size;
-  int64_t axis; /* TERCET_NONE: take flattens x, and take_along_axis uses the last axis */
-  tercet_flag
-      checked;      /* true; if false, an index out of range gives 0 and the call does not wait */
-  int32_t reserved; /* 0 */
+  int64_t axis;        /* TERCET_NONE: take flattens x, and take_along_axis uses the last axis */
+  tercet_flag checked; /* true; if false, a stray index gives 0, and the call does not wait */
+  int32_t reserved;    /* 0 */
 } tercet_take_options;
 
 TERCET_API tercet_status tercet_take_options_init(tercet_take_options* options, size_t size);

@@ -50,10 +50,11 @@ TERCET_API tercet_status tercet_from_pointer(void* memory, const int64_t* shape,
 TERCET_API tercet_status tercet_native_handle(tercet_array** x, tercet_flag read_only,
                                               void** memory, size_t* byte_offset);
 
+/* Whether another library can change the memory, and whether a write to x is an error. */
 TERCET_API tercet_status tercet_is_external(const tercet_array* x, tercet_flag* result);
 TERCET_API tercet_status tercet_is_read_only(const tercet_array* x, tercet_flag* result);
 
-/* Valid as long as the stream. */
+/* The native stream that does the work, valid as long as the stream. */
 TERCET_API tercet_status tercet_native_stream(const tercet_stream* stream, void** native);
 
 /* A stream whose work goes to the caller's own: a CUDA stream of the device (NULL is the legacy

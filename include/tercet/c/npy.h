@@ -33,13 +33,13 @@ typedef struct tercet_named_arrays_info {
   size_t struct_size;
   int64_t count;
   tercet_file_format format; /* of the file that they came from */
-  int32_t reserved;
+  int32_t reserved;          /* 0 */
 } tercet_named_arrays_info;
 
 TERCET_API tercet_status tercet_named_arrays_get_info(const tercet_named_arrays* arrays,
                                                       tercet_named_arrays_info* info);
 
-/* The name is UTF-8, and valid as long as the reference to `arrays`. */
+/* The array is the caller's. The name is UTF-8, and valid as long as the reference to `arrays`. */
 TERCET_API tercet_status tercet_named_arrays_at(const tercet_named_arrays* arrays, int64_t position,
                                                 const char** name, tercet_array** array);
 

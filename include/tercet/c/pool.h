@@ -30,6 +30,7 @@ typedef struct tercet_adaptive_max_pool_options {
   int32_t reserved;         /* 0 */
 } tercet_adaptive_max_pool_options;
 
+/* No options yet: this is the room for them. */
 typedef struct tercet_max_unpool_options {
   size_t struct_size;
 } tercet_max_unpool_options;

@@ -39,6 +39,7 @@ typedef struct tercet_integer_info {
 TERCET_API tercet_status tercet_finfo(tercet_dtype dtype, tercet_float_info* info);
 TERCET_API tercet_status tercet_iinfo(tercet_dtype dtype, tercet_integer_info* info);
 
+/* Whether the dtype is of any of the kinds whose bits are set. */
 TERCET_API tercet_status tercet_isdtype(tercet_dtype dtype, tercet_dtype_kind kind,
                                         tercet_flag* result);
 

@@ -13,12 +13,10 @@ typedef struct tercet_roi_pool_options {
 
 typedef struct tercet_roi_align_options {
   size_t struct_size;
-  double spatial_scale; /* 1; takes box coordinates to pixels of x */
-  int64_t
-      sampling_ratio; /* -1; samples along a bin's side; if not positive, its length rounded up */
-  tercet_flag
-      aligned;      /* false; true puts pixel centres on halves, and lets boxes be under 1 wide */
-  int32_t reserved; /* 0 */
+  double spatial_scale;   /* 1; takes box coordinates to pixels of x */
+  int64_t sampling_ratio; /* -1; samples on a bin's side; below 1, its length rounded up */
+  tercet_flag aligned;    /* false; true: pixel centres are on halves, boxes may be under 1 wide */
+  int32_t reserved;       /* 0 */
 } tercet_roi_align_options;
 
 TERCET_API tercet_status tercet_roi_pool_options_init(tercet_roi_pool_options* options,

@@ -56,7 +56,7 @@ enum {
   TERCET_FEATURES_DESCRIPTORS = 4 /* [N, 128] uint8, or [N, 0] if there are none */
 };
 
-/* The array outlives the feature set. */
+/* The array is the caller's, and may outlive the feature set. */
 TERCET_API tercet_status tercet_features_get(const tercet_features* features,
                                              tercet_features_field field, tercet_array** result);
 
@@ -94,6 +94,7 @@ TERCET_API tercet_status tercet_features_take(const tercet_features* features,
 TERCET_API tercet_status tercet_save_features(const char* path, const tercet_features* features,
                                               const tercet_save_options* options);
 
+/* Reads such a file. */
 TERCET_API tercet_status tercet_load_features(const char* path, const tercet_load_options* options,
                                               tercet_features** result);
 

@@ -2,11 +2,12 @@
  *
  * - A function that can fail returns a tercet_status. After a failure, tercet_last_error() names
  *   the cause and no output has been written.
- * - An array, stream or feature set that comes back through an output pointer belongs to the
- *   caller, who releases it. Inputs are only borrowed.
- * - Options travel in a struct that starts with its own size, so that it can grow. Fill one with
- *   its init function and change what you need, or pass NULL for the defaults. No struct
- *   has padding, in which a later field could hide without changing its size.
+ * - Outputs come last. Whatever has a release function, and comes back through an output pointer,
+ *   belongs to the caller. Inputs are only borrowed, unless a function says otherwise.
+ * - Options travel in a struct that starts with its own size, so that it can grow. Give one and its
+ *   sizeof to its init function and change what you need, or pass NULL for the defaults, with which
+ *   each field's comment starts. No struct has padding, in which a later field could hide without
+ *   changing its size.
  * - Any thread may call any function. */
 #ifndef TERCET_C_TERCET_H
 #define TERCET_C_TERCET_H

@@ -15,7 +15,6 @@ typedef struct tercet_window_options {
   int32_t reserved;       /* 0 */
 } tercet_window_options;
 
-/* Pass sizeof *options, here and to every other init function. */
 TERCET_API tercet_status tercet_window_options_init(tercet_window_options* options, size_t size);
 
 /* [..., H, W] to [..., L, kh * kw]: a contiguous row for each of the L windows. Takes any dtype.

@@ -14,6 +14,7 @@ TERCET_API tercet_status tercet_reshape(const tercet_array* x, const int64_t* sh
 TERCET_API tercet_status tercet_permute_dims(const tercet_array* x, const int64_t* axes,
                                              int32_t ndim, tercet_array** result);
 
+/* Repeats x to fill the shape. */
 TERCET_API tercet_status tercet_broadcast_to(const tercet_array* x, const int64_t* shape,
                                              int32_t ndim, tercet_array** result);
 
