@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "families.hpp"
+#include "tercet/c/interop.h"
 #include "tercet/c/print.h"
 #include "tercet/c/promotion.h"
 
@@ -34,6 +35,11 @@ nb::object for_each_axis(Call& call) {
 template <auto field>
 nb::object attribute(Call& call) {
   return nb::int_(info_of(call.array("x")).*field);
+}
+
+template <auto function>
+nb::object question(Call& call) {
+  return nb::bool_(detail::ask(function, call.array("x")));
 }
 
 nb::object device_of(Call& call) {
@@ -72,8 +78,13 @@ nb::object copy_into(Call& call) {
 
 nb::object to_string(Call& call) {
   const auto* x = call.array("x");
+  auto options = defaults(tercet_to_string_options_init);
+  options.precision = call.integer("precision");
+  options.threshold = call.integer("threshold");
+  options.edge_items = call.integer("edge_items");
+  options.line_width = call.integer("line_width");
   char* text = nullptr;
-  invoke(tercet_to_string, x, nullptr, &text);
+  invoke(tercet_to_string, x, &options, &text);
   const std::unique_ptr<char, decltype(&tercet_string_free)> owner(text, tercet_string_free);
   return nb::str(text);
 }
@@ -121,6 +132,8 @@ void define_array(nb::module_& module) {
                      {"size_of", attribute<&tercet_array_info::size>},
                      {"dtype_of", attribute<&tercet_array_info::dtype>},
                      {"device_of", device_of},
+                     {"is_external", question<tercet_is_external>},
+                     {"is_read_only", question<tercet_is_read_only>},
                      {"asarray", from_bytes},
                      {"to_host", to_host},
                      {"to_device", to_device},

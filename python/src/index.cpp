@@ -74,6 +74,7 @@ nb::object take(Call& call) {
   const auto* indices = call.array("indices");
   auto options = defaults(tercet_take_options_init);
   options.axis = call.optional_integer("axis");
+  options.checked = call.flag("checked");
   return run(function, x, indices, &options);
 }
 

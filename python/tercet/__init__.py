@@ -31,6 +31,7 @@ from tercet._info import *
 from tercet._match import *
 from tercet._matmul import *
 from tercet._pool import *
+from tercet._print import *
 from tercet._promotion import *
 from tercet._reduce import *
 from tercet._resize import *

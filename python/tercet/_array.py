@@ -338,7 +338,7 @@ class Array(_core.ArrayBase):
     __ne__ = _equality(_core.not_equal)  # type: ignore[assignment]
 
     def __repr__(self) -> str:
-        return _core.to_string(self)
+        return tercet.to_string(self)
 
     def __format__(self, spec: str) -> str:
         return format(self._number("a formatted number"), spec) if spec else str(self)

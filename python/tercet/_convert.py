@@ -11,7 +11,15 @@ from tercet._dlpack import share
 from tercet._dtypes import DType
 from tercet._stream import current_stream
 
-__all__ = ["asarray", "ascontiguousarray", "astype", "copy_into", "from_dlpack"]
+__all__ = [
+    "asarray",
+    "ascontiguousarray",
+    "astype",
+    "copy_into",
+    "from_dlpack",
+    "is_external",
+    "is_read_only",
+]
 
 _NUMBERS = {bool, int, float, complex}
 _SEQUENCES = (list, tuple, range)
@@ -73,6 +81,16 @@ def ascontiguousarray(x: Array) -> Array:
 def copy_into(destination: Array, source: Array) -> None:
     """Gives `destination` the values of `source`, broadcast, converted and moved to its device."""
     _core.copy_into(destination, source)
+
+
+def is_external(x: Array) -> bool:
+    """Whether another library can change the memory, so that a write happens in place."""
+    return _core.is_external(x)
+
+
+def is_read_only(x: Array) -> bool:
+    """Whether a write is an error, because the library that owns the memory forbids it."""
+    return _core.is_read_only(x)
 
 
 def _allow_copy(function: str, copy: bool | None) -> None:

@@ -18,6 +18,8 @@ ndim_of: Callable[..., int]
 size_of: Callable[..., int]
 dtype_of: Callable[..., int]
 device_of: Callable[..., str]
+is_external: Callable[..., bool]
+is_read_only: Callable[..., bool]
 to_string: Callable[..., str]
 
 finfo: Callable[..., tuple[int, float, float, float, float, int]]

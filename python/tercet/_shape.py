@@ -168,11 +168,14 @@ def diff(
     return _core.diff(x, axis, n, prepend, append)
 
 
-def take(x: Array, indices: Array, /, *, axis: int | None = None) -> Array:
-    """The elements at these positions of an axis, or of the flattened array."""
-    return _core.take(x, indices, axis)
+def take(x: Array, indices: Array, /, *, axis: int | None = None, checked: bool = True) -> Array:
+    """The elements at these positions of an axis, or of the flattened array.
+
+    Unless `checked`, an index out of range gives 0, and the call does not wait for the device.
+    """
+    return _core.take(x, indices, axis, checked)
 
 
-def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Array:
-    """For each run along the axis, the elements at that run's own indices."""
-    return _core.take_along_axis(x, indices, axis)
+def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1, checked: bool = True) -> Array:
+    """For each run along the axis, the elements at its own indices. `checked` is as in `take`."""
+    return _core.take_along_axis(x, indices, axis, checked)

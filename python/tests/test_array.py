@@ -144,6 +144,14 @@ def test_text():
     assert (repr(x.dtype), repr(x.device)) == ("tercet.uint8", "tercet.Device('cpu')")
 
 
+def test_text_takes_options():
+    x = tc.arange(9) / 7
+    assert "0.143" in tc.to_string(x, precision=3)
+    assert "0.1428" not in tc.to_string(x, precision=3)
+    assert tc.to_string(x, threshold=8, edge_items=1).count("...") == 1
+    assert tc.to_string(x, line_width=20).count("\n") > repr(x).count("\n")
+
+
 def test_a_write_changes_one_object(on):
     x = on(np.int32([1, 2, 3]))
     alias, view, pending, copies = x, x[:2], x + 1, [copy.copy(x), copy.deepcopy(x)]

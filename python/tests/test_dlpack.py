@@ -43,6 +43,15 @@ def test_writes_show_on_both_sides():
     assert data.tolist() == x.tolist() == [1, 6, 1, 9]
 
 
+def test_an_array_tells_whether_it_is_shared():
+    data = np.zeros(3)
+    shared = tc.from_dlpack(data)
+    assert (tc.is_external(shared), tc.is_read_only(shared)) == (True, False)
+    assert not tc.is_external(shared.copy())
+    data.flags.writeable = False
+    assert tc.is_read_only(tc.from_dlpack(data))
+
+
 def test_an_export_leaves_other_arrays_alone():
     x = tc.zeros(3, device="cpu")
     view, pending = x[:2], x + 1

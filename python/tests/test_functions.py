@@ -208,6 +208,14 @@ def test_indexing_with_lists_numpy_and_huge_numbers(on):
     assert x.tolist() == [[9, 8, 7, 6], [5, 4, 6, 7], [3, 3, 3, 3]]
 
 
+@pytest.mark.parametrize("take", [tc.take, tc.take_along_axis])
+def test_an_unchecked_index_gives_zero(on, take):
+    x, indices = on(np.array([5, 6])), on(np.array([1, 2]))
+    assert take(x, indices, checked=False).tolist() == [6, 0]
+    with pytest.raises(IndexError):
+        take(x, indices)
+
+
 def test_random_numbers(device):
     uniform = tc.random.uniform((50, 80), 2, 5, seed=1, device=device)
     assert_same(uniform, tc.random.uniform((50, 80), 2, 5, seed=1, device="cpu").numpy())
