@@ -208,18 +208,21 @@ def test_grid_sample(rng, place, mode):
 @on_each_device
 @pytest.mark.filterwarnings("ignore:Default grid_sample and affine_grid")
 @pytest.mark.parametrize("align_corners", [None, True])
-def test_affine_grid_and_spatial_transformer(rng, place, align_corners):
+@pytest.mark.parametrize("modes", [{}, {"mode": "bicubic", "padding_mode": "border"}])
+def test_affine_grid_and_spatial_transformer(rng, place, align_corners, modes):
     x, theta = (normal(rng, shape, place, torch.float64) for shape in [(2, 3, 9, 7), (2, 2, 3)])
     shape = torch.Size((2, 3, 5, 8))
     compare("affine_grid", [theta], shape, align_corners)
 
     def in_two_steps(x, theta):
         grid = F.affine_grid(theta, shape, align_corners)
-        return F.grid_sample(x, grid, align_corners=align_corners)
+        return F.grid_sample(x, grid, align_corners=align_corners, **modes)
 
     inputs = [x.requires_grad_(), theta]
     torch.testing.assert_close(
-        with_gradients(lambda *x: tt.spatial_transformer(*x, shape, align_corners), inputs),
+        with_gradients(
+            lambda *x: tt.spatial_transformer(*x, shape, align_corners, **modes), inputs
+        ),
         with_gradients(in_two_steps, inputs),
     )
 

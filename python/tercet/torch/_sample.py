@@ -57,15 +57,26 @@ _grid_sample = _define_sampler(
 _transform = _define_sampler(
     "spatial_transformer",
     "theta",
-    "SymInt[] size, bool align_corners",
-    lambda x, theta, *options: run_on_images(tc.spatial_transformer, [x, theta], *options),
-    lambda grad, x, theta, needed, size, align_corners: run_on_images(
-        partial(tc.spatial_transformer_backward, need_grad_x=needed[0], need_grad_theta=needed[1]),
+    "SymInt[] size, str mode, str padding_mode, bool align_corners",
+    lambda x, theta, size, mode, padding_mode, align_corners: run_on_images(
+        partial(tc.spatial_transformer, mode=mode, padding_mode=padding_mode),
+        [x, theta],
+        size,
+        align_corners,
+    ),
+    lambda grad, x, theta, needed, size, mode, padding_mode, align_corners: run_on_images(
+        partial(
+            tc.spatial_transformer_backward,
+            mode=mode,
+            padding_mode=padding_mode,
+            need_grad_x=needed[0],
+            need_grad_theta=needed[1],
+        ),
         [grad, x, theta],
         align_corners,
         images=1,
     ),
-    lambda x, theta, size, _: with_plane(x, size[-2:]),
+    lambda x, theta, size, *_: with_plane(x, size[-2:]),
 )
 
 
@@ -102,7 +113,14 @@ def affine_grid(theta: Tensor, size: Sequence[int], align_corners: bool | None =
 
 
 def spatial_transformer(
-    input: Tensor, theta: Tensor, size: Sequence[int], align_corners: bool | None = None
+    input: Tensor,
+    theta: Tensor,
+    size: Sequence[int],
+    align_corners: bool | None = None,
+    *,
+    mode: str = "bilinear",
+    padding_mode: str = "zeros",
 ) -> Tensor:
     """`grid_sample(input, affine_grid(theta, size))` in one pass, with no grid stored."""
-    return _transform(input, coordinates_for(input, theta), size, bool(align_corners))
+    theta = coordinates_for(input, theta)
+    return _transform(input, theta, size, mode, padding_mode, bool(align_corners))
