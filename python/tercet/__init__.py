@@ -46,3 +46,8 @@ from tercet._windows import *
 __version__ = _version
 __array_api_version__ = "2024.12"
 newaxis = None
+
+# Pickles then name each class by its public path, and the private modules are free to move.
+for _value in list(globals().values()):
+    if isinstance(_value, type):
+        _value.__module__ = __name__

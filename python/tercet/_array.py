@@ -126,7 +126,6 @@ class Array(_core.ArrayBase):
     that is shared with another library is the exception.
     """
 
-    __module__ = "tercet"
     __slots__ = ("__weakref__",)
 
     def __init__(self, *_: object) -> None:

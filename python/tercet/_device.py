@@ -5,7 +5,9 @@ from typing import NamedTuple, TypeAlias, final
 from tercet import _core
 
 __all__ = [
+    "BackendInfo",
     "Device",
+    "MemoryInfo",
     "backends",
     "default_device",
     "devices",
@@ -24,7 +26,6 @@ class Device:
     does every `device` argument. `str()` gives the id.
     """
 
-    __module__ = "tercet"
     __slots__ = ("_facts", "_tercet_id")
 
     def __init__(self, id: "Device | str | None" = None, /) -> None:
@@ -80,7 +81,7 @@ class Device:
 DeviceLike: TypeAlias = Device | str | None
 
 
-class Backend(NamedTuple):
+class BackendInfo(NamedTuple):
     """A backend's name, and why it has no device; None if it has one."""
 
     name: str
@@ -100,9 +101,9 @@ def devices() -> list[Device]:
     return [Device(id) for id in _core.devices()]
 
 
-def backends() -> list[Backend]:
+def backends() -> list[BackendInfo]:
     """Every backend that Tercet knows, whether or not it works on this machine."""
-    return [Backend(*each) for each in _core.backends()]
+    return [BackendInfo(*each) for each in _core.backends()]
 
 
 def default_device() -> Device:

@@ -35,7 +35,6 @@ class DType:
     `name`, `kind`, `itemsize` and `type` are as in NumPy, and `numpy.dtype` takes a DType.
     """
 
-    __module__ = "tercet"
     __slots__ = ("_itemsize", "_name", "_tercet_code")
     _itemsize: int
     _name: str

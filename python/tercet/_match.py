@@ -1,11 +1,11 @@
 """Matching features, and the homography between them."""
 
-from typing import final
+from typing import NamedTuple, final
 
 from tercet import _core
 from tercet._array import Array
 
-__all__ = ["Matches", "find_homography", "match"]
+__all__ = ["Homography", "Matches", "find_homography", "match"]
 
 
 @final
@@ -17,7 +17,6 @@ class Matches:
         distance: [M] float32, Euclidean.
     """
 
-    __module__ = "tercet"
     __slots__ = ("distance", "pairs")
 
     def __init__(self, pairs: Array, distance: Array) -> None:
@@ -41,6 +40,13 @@ class Matches:
         return Matches, (self.pairs, self.distance)
 
 
+class Homography(NamedTuple):
+    """A [3, 3] float32 matrix, or None if there is no model, and [N] bools."""
+
+    matrix: Array | None
+    inliers: Array
+
+
 def match(
     descriptors_a: Array,
     descriptors_b: Array,
@@ -58,10 +64,10 @@ def match(
 
 def find_homography(
     points_a: Array, points_b: Array, *, threshold: float = 3.0, seed: int = 0
-) -> tuple[Array | None, Array]:
+) -> Homography:
     """The 3x3 float32 matrix that maps [N, 2] points_a to points_b, and a mask of its inliers.
 
     An inlier lands nearer than `threshold` to its point of points_b. The matrix is None if no four
     finite pairs determine one. Unrelated points still give a matrix, with very few inliers.
     """
-    return _core.find_homography(points_a, points_b, threshold, seed)
+    return Homography(*_core.find_homography(points_a, points_b, threshold, seed))

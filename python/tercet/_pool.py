@@ -1,11 +1,14 @@
 """Pooling of [..., H, W] images over windows."""
 
+from typing import NamedTuple
+
 from tercet import _core
 from tercet._array import Array, Shape
 from tercet._dtypes import DType, int64
 from tercet._windows import Padding, Size
 
 __all__ = [
+    "MaxPoolResult",
     "adaptive_max_pool2d",
     "adaptive_max_pool2d_backward",
     "adaptive_max_pool2d_with_argmax",
@@ -16,6 +19,13 @@ __all__ = [
     "max_pool2d_with_argmax",
     "max_unpool2d",
 ]
+
+
+class MaxPoolResult(NamedTuple):
+    """The maxima, and the index h * W + w of each within its own plane."""
+
+    values: Array
+    indices: Array
 
 
 def max_pool2d(
@@ -41,10 +51,12 @@ def max_pool2d_with_argmax(
     dilation: Size = 1,
     ceil_mode: bool = False,
     index_dtype: DType = int64,
-) -> tuple[Array, Array]:
+) -> MaxPoolResult:
     """`max_pool2d`, and the index h * W + w of each first maximum within its own plane."""
-    return _core.max_pool2d_with_argmax(
-        x, kernel_size, stride, padding, dilation, ceil_mode, index_dtype
+    return MaxPoolResult(
+        *_core.max_pool2d_with_argmax(
+            x, kernel_size, stride, padding, dilation, ceil_mode, index_dtype
+        )
     )
 
 
@@ -113,9 +125,9 @@ def adaptive_max_pool2d(x: Array, output_size: Size) -> Array:
 
 def adaptive_max_pool2d_with_argmax(
     x: Array, output_size: Size, index_dtype: DType = int64
-) -> tuple[Array, Array]:
+) -> MaxPoolResult:
     """`adaptive_max_pool2d`, and the index h * W + w of each first maximum within its own plane."""
-    return _core.adaptive_max_pool2d_with_argmax(x, output_size, index_dtype)
+    return MaxPoolResult(*_core.adaptive_max_pool2d_with_argmax(x, output_size, index_dtype))
 
 
 def adaptive_max_pool2d_backward(grad: Array, indices: Array, input_shape: Shape) -> Array:

@@ -6,7 +6,7 @@ from tercet import _core
 from tercet._array import Array, Scalar
 from tercet._dtypes import BY_CODE, DType
 
-__all__ = ["can_cast", "finfo", "iinfo", "isdtype", "result_type"]
+__all__ = ["FloatInfo", "IntegerInfo", "can_cast", "finfo", "iinfo", "isdtype", "result_type"]
 
 _KINDS = {
     "bool": "b",

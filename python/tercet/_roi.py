@@ -1,23 +1,36 @@
 """Regions of interest."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tercet import _core
 from tercet._array import Array
 from tercet._windows import Size
 
-__all__ = ["nms", "roi_align", "roi_align_backward", "roi_pool", "roi_pool_backward"]
+__all__ = [
+    "RoiPoolResult",
+    "nms",
+    "roi_align",
+    "roi_align_backward",
+    "roi_pool",
+    "roi_pool_backward",
+]
 
 
-def roi_pool(
-    x: Array, rois: Array, output_size: Size, spatial_scale: float = 1.0
-) -> tuple[Array, Array]:
+class RoiPoolResult(NamedTuple):
+    """The maxima, and the int32 index h * W + w of each; -1 for an empty bin."""
+
+    values: Array
+    argmax: Array
+
+
+def roi_pool(x: Array, rois: Array, output_size: Size, spatial_scale: float = 1.0) -> RoiPoolResult:
     """The maxima of [N, C, H, W] over a grid of bins in each box, and their int32 indices.
 
     A row of `rois` is an image's index, x1, y1, x2, y2. An empty bin gives 0 and -1, as does every
     bin of a row that names no image or holds a number that is not finite.
     """
-    return _core.roi_pool(x, rois, output_size, spatial_scale)
+    return RoiPoolResult(*_core.roi_pool(x, rois, output_size, spatial_scale))
 
 
 def roi_pool_backward(

@@ -1,13 +1,15 @@
 """Sampling images at given coordinates."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from tercet import _core
 from tercet._array import Array
 from tercet._windows import Size
 
 __all__ = [
+    "GridSampleGradients",
+    "SpatialTransformerGradients",
     "affine_grid",
     "affine_grid_backward",
     "grid_sample",
@@ -19,6 +21,20 @@ __all__ = [
 
 _Mode: TypeAlias = Literal["bilinear", "nearest", "bicubic"]
 _PaddingMode: TypeAlias = Literal["zeros", "border", "reflection"]
+
+
+class GridSampleGradients(NamedTuple):
+    """The result of `grid_sample_backward`."""
+
+    grad_x: Array | None
+    grad_grid: Array | None
+
+
+class SpatialTransformerGradients(NamedTuple):
+    """The result of `spatial_transformer_backward`."""
+
+    grad_x: Array | None
+    grad_theta: Array | None
 
 
 def grid_sample(
@@ -42,14 +58,15 @@ def grid_sample_backward(
     *,
     need_grad_x: bool = True,
     need_grad_grid: bool = True,
-) -> tuple[Array | None, Array | None]:
+) -> GridSampleGradients:
     """The gradients of x and of the grid, given that of `grid_sample`'s result.
 
     One that is not needed is not computed, and is None.
     """
-    return _core.grid_sample_backward(
+    gradients = _core.grid_sample_backward(
         grad, x, grid, mode, padding_mode, align_corners, need_grad_x, need_grad_grid
     )
+    return GridSampleGradients(*gradients)
 
 
 def affine_grid(theta: Array, size: Sequence[int], align_corners: bool = False) -> Array:
@@ -85,14 +102,15 @@ def spatial_transformer_backward(
     padding_mode: _PaddingMode = "zeros",
     need_grad_x: bool = True,
     need_grad_theta: bool = True,
-) -> tuple[Array | None, Array | None]:
+) -> SpatialTransformerGradients:
     """The gradients of x and of theta, given that of `spatial_transformer`'s result.
 
     One that is not needed is not computed, and is None.
     """
-    return _core.spatial_transformer_backward(
+    gradients = _core.spatial_transformer_backward(
         grad, x, theta, mode, padding_mode, align_corners, need_grad_x, need_grad_theta
     )
+    return SpatialTransformerGradients(*gradients)
 
 
 def warp_perspective(

@@ -20,8 +20,6 @@ class SiftOptions:
     Two are equal if they ask for the same features; masks count by the pixels that they keep.
     """
 
-    __module__ = "tercet"
-
     n_layers: int = 3
     contrast_threshold: float = 0.04
     edge_threshold: float = 10
@@ -66,7 +64,6 @@ class Features:
         options: those that found the features, if they are known.
     """
 
-    __module__ = "tercet"
     __slots__ = (
         "angle",
         "descriptors",

@@ -6,6 +6,10 @@ from tercet import _core
 from tercet._array import Array
 
 __all__ = [
+    "TopKResult",
+    "UniqueAllResult",
+    "UniqueCountsResult",
+    "UniqueInverseResult",
     "argsort",
     "searchsorted",
     "sort",
@@ -17,14 +21,14 @@ __all__ = [
 ]
 
 
-class TopK(NamedTuple):
+class TopKResult(NamedTuple):
     """The result of `top_k`."""
 
     values: Array
     indices: Array
 
 
-class UniqueAll(NamedTuple):
+class UniqueAllResult(NamedTuple):
     """The result of `unique_all`."""
 
     values: Array
@@ -33,14 +37,14 @@ class UniqueAll(NamedTuple):
     counts: Array
 
 
-class UniqueCounts(NamedTuple):
+class UniqueCountsResult(NamedTuple):
     """The result of `unique_counts`."""
 
     values: Array
     counts: Array
 
 
-class UniqueInverse(NamedTuple):
+class UniqueInverseResult(NamedTuple):
     """The result of `unique_inverse`."""
 
     values: Array
@@ -57,9 +61,9 @@ def argsort(x: Array, /, *, axis: int = -1, descending: bool = False, stable: bo
     return _core.argsort(x, axis, descending)
 
 
-def top_k(x: Array, k: int, /, *, axis: int = -1, largest: bool = True) -> TopK:
+def top_k(x: Array, k: int, /, *, axis: int = -1, largest: bool = True) -> TopKResult:
     """The k largest or smallest elements, in order. A tie goes to the lower index."""
-    return TopK(*_core.top_k(x, k, axis, largest))
+    return TopKResult(*_core.top_k(x, k, axis, largest))
 
 
 def searchsorted(
@@ -74,16 +78,16 @@ def unique_values(x: Array, /) -> Array:
     return _core.unique_values(x)
 
 
-def unique_counts(x: Array, /) -> UniqueCounts:
+def unique_counts(x: Array, /) -> UniqueCountsResult:
     """The distinct values, and how often each occurs."""
-    return UniqueCounts(*_core.unique_counts(x))
+    return UniqueCountsResult(*_core.unique_counts(x))
 
 
-def unique_inverse(x: Array, /) -> UniqueInverse:
+def unique_inverse(x: Array, /) -> UniqueInverseResult:
     """The distinct values, and where each element of x is among them."""
-    return UniqueInverse(*_core.unique_inverse(x))
+    return UniqueInverseResult(*_core.unique_inverse(x))
 
 
-def unique_all(x: Array, /) -> UniqueAll:
+def unique_all(x: Array, /) -> UniqueAllResult:
     """The distinct values, where each first occurs, the inverse indices, and the counts."""
-    return UniqueAll(*_core.unique_all(x))
+    return UniqueAllResult(*_core.unique_all(x))

@@ -26,7 +26,6 @@ class Stream:
     Any array may be used on any stream of its device: the streams wait for each other as needed.
     """
 
-    __module__ = "tercet"
     __slots__ = ("_device", "_handle", "_owner")
     _owner: object  # Of a native stream, which it keeps alive.
 

@@ -40,6 +40,23 @@ def test_features_keep_their_origin(on, rng):
     assert twin.options == tc.SiftOptions(mask=mask, root=True)
 
 
+def test_results_have_named_fields_and_public_classes():
+    x = tc.ones((1, 1, 2, 2))
+    for result, field in [
+        (tc.max_pool2d_with_argmax(x, 2), "indices"),
+        (tc.adaptive_max_pool2d_with_argmax(x, 1), "indices"),
+        (tc.roi_pool(x, tc.zeros((1, 5)), 1), "argmax"),
+        (tc.grid_sample_backward(x, x, tc.zeros((1, 2, 2, 2))), "grad_grid"),
+        (tc.spatial_transformer_backward(x, x, tc.zeros((1, 2, 3))), "grad_theta"),
+        (tc.find_homography(x[0, 0], x[0, 0]), "inliers"),
+        (tc.top_k(x, 1), "indices"),
+        (tc.memory_info(), "cached"),
+    ]:
+        assert getattr(result, field) is result[1]
+        assert type(result).__module__ == "tercet"
+        assert type(pickle.loads(pickle.dumps(result))) is type(result)
+
+
 def test_a_pickle_of_release_0_1_opens():
     """Never write this file again. Its array is on cuda:63, which no machine has."""
     stored = pickle.loads(Path(__file__).with_name("saved_by_0.1.pickle").read_bytes())
