@@ -55,6 +55,12 @@ def test_reference_lists_the_cpp_functions():
     assert names - set(re.findall(r"\w+", code)) == set()
 
 
+@pytest.mark.parametrize("name", ["random", "dask", "torch"])
+def test_a_submodule_shows_only_what_it_exports(name):
+    module = peer(f"tercet.{name}")
+    assert [each for each in dir(module) if not each.startswith("_")] == sorted(module.__all__)
+
+
 def test_reference_lists_the_python_names():
     peer("dask.distributed")
     peer("tercet.torch")
