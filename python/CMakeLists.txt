@@ -29,14 +29,18 @@ nanobind_add_module(tercet_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN terce
   src/index.cpp
   src/loans.cpp
   src/match.cpp
+  src/matmul.cpp
   src/module.cpp
   src/pool.cpp
+  src/promotion.cpp
+  src/random.cpp
   src/reduce.cpp
   src/resize.cpp
   src/roi.cpp
   src/sample.cpp
   src/shape.cpp
   src/sift.cpp
+  src/sort.cpp
   src/windows.cpp)
 target_link_libraries(tercet_python PRIVATE Tercet::tercet)
 # A RUNPATH would hide the interpreter's own RPATH. Under conda, the system's older libstdc++ would

@@ -1,10 +1,9 @@
-// An array's attributes, its dtype's facts, and its copies and conversions.
+// An array's attributes, copies and conversions.
 #include <memory>
 
 #include "families.hpp"
 #include "tercet/c/interop.h"
 #include "tercet/c/print.h"
-#include "tercet/c/promotion.h"
 
 namespace tercet::python {
 namespace {
@@ -42,9 +41,7 @@ nb::object question(Call& call) {
   return nb::bool_(detail::ask(function, call.array("x")));
 }
 
-nb::object device_of(Call& call) {
-  return nb::str(detail::query(tercet_device_get_info, info_of(call.array("x")).device).id);
-}
+nb::object device_of(Call& call) { return id_of(info_of(call.array("x")).device); }
 
 nb::object from_bytes(Call& call) {
   const Buffer bytes(call.object(), PyBUF_SIMPLE);
@@ -89,37 +86,6 @@ nb::object to_string(Call& call) {
   return nb::str(text);
 }
 
-nb::object finfo(Call& call) {
-  const auto info = detail::query(tercet_finfo, call.dtype("type"));
-  return nb::make_tuple(info.bits, info.eps, info.max, info.min, info.smallest_normal, info.dtype);
-}
-
-nb::object iinfo(Call& call) {
-  const auto info = detail::query(tercet_iinfo, call.dtype("type"));
-  return nb::make_tuple(info.bits, info.max, info.min, info.dtype);
-}
-
-nb::object can_cast(Call& call) {
-  const tercet_dtype from = call.dtype("from_");
-  tercet_flag result = 0;
-  check(tercet_can_cast(from, call.dtype("to"), &result));
-  return nb::bool_(result != 0);
-}
-
-// Takes the number of dtypes and of scalars, and then each of them.
-nb::object result_type(Call& call) {
-  std::int64_t dtype_count = call.integer("the number of dtypes");
-  std::int64_t scalar_count = call.integer("the number of scalars");
-  std::vector<tercet_dtype> dtypes;
-  std::vector<tercet_scalar> scalars;
-  while (dtype_count-- > 0) dtypes.push_back(call.dtype());
-  while (scalar_count-- > 0) scalars.push_back(call.scalar("what is not an array or a dtype"));
-  tercet_dtype result = TERCET_AUTO_DTYPE;
-  check(tercet_result_type(dtypes.data(), std::ssize(dtypes), scalars.data(), std::ssize(scalars),
-                           &result));
-  return nb::int_(result);
-}
-
 }  // namespace
 
 void define_array(nb::module_& module) {
@@ -141,10 +107,6 @@ void define_array(nb::module_& module) {
                      {"ascontiguousarray", of_array<tercet_ascontiguousarray>},
                      {"copy_into", copy_into},
                      {"to_string", to_string},
-                     {"finfo", finfo},
-                     {"iinfo", iinfo},
-                     {"can_cast", can_cast},
-                     {"result_type", result_type},
                  });
 }
 

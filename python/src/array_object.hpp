@@ -55,4 +55,8 @@ inline tercet_array_info info_of(const tercet_array* x) {
   return detail::query(tercet_array_get_info, x);
 }
 
+inline nb::str id_of(const tercet_device* device) {
+  return nb::str(detail::query(tercet_device_get_info, device).id);
+}
+
 }  // namespace tercet::python

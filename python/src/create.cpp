@@ -1,8 +1,7 @@
-// New arrays whose values follow from a rule or a seed.
+// New arrays whose values follow from a rule.
 #include "tercet/c/create.h"
 
 #include "families.hpp"
-#include "tercet/c/random.h"
 
 namespace tercet::python {
 namespace {
@@ -72,40 +71,6 @@ nb::object meshgrid(Call& call) {
   return run_for_tuple(count, tercet_meshgrid, vectors, count, indexing);
 }
 
-tercet_random_options random_options(Call& call) {
-  auto options = defaults(tercet_random_options_init);
-  options.has_seed = !call.skip_none();
-  if (options.has_seed) options.seed = call.seed("an integer or None");
-  options.dtype = call.dtype();
-  options.device = call.device();
-  return options;
-}
-
-nb::object uniform(Call& call) {
-  const auto [shape, ndim] = call.integers("shape");
-  const double low = call.real("low");
-  const double high = call.real("high");
-  const auto options = random_options(call);
-  return run(tercet_random_uniform, shape, ndim, low, high, &options);
-}
-
-nb::object normal(Call& call) {
-  const auto [shape, ndim] = call.integers("shape");
-  const double mean = call.real("mean");
-  const double stddev = call.real("stddev");
-  const auto options = random_options(call);
-  return run(tercet_random_normal, shape, ndim, mean, stddev, &options);
-}
-
-nb::object integers(Call& call) {
-  const auto [shape, ndim] = call.integers("shape");
-  const tercet_scalar low = call.scalar("low");
-  const tercet_scalar high = call.scalar("high");
-  const tercet_flag endpoint = call.flag("endpoint");
-  const auto options = random_options(call);
-  return run(tercet_random_integers, shape, ndim, low, high, endpoint, &options);
-}
-
 }  // namespace
 
 void define_create(nb::module_& module) {
@@ -124,9 +89,6 @@ void define_create(nb::module_& module) {
                      {"tril", triangle<tercet_tril>},
                      {"triu", triangle<tercet_triu>},
                      {"meshgrid", meshgrid},
-                     {"uniform", uniform},
-                     {"normal", normal},
-                     {"integers", integers},
                  });
 }
 

@@ -7,10 +7,6 @@ namespace {
 
 using Stream = detail::Reference<tercet_stream, tercet_stream_retain, tercet_stream_release>;
 
-nb::str id_of(const tercet_device* device) {
-  return nb::str(detail::query(tercet_device_get_info, device).id);
-}
-
 // Drivers do not promise UTF-8.
 nb::object lenient_string(const char* text) {
   return text == nullptr ? nb::none() : nb::bytes(text).attr("decode")("utf-8", "replace");

@@ -87,7 +87,7 @@ nb::object device_from_dlpack(Call& call) {
   const std::int32_t id = call.small_integer("the device's id");
   const tercet_device* device = nullptr;
   invoke(tercet_device_from_dlpack, type, id, &device);
-  return nb::str(detail::query(tercet_device_get_info, device).id);
+  return id_of(device);
 }
 
 }  // namespace

@@ -27,9 +27,7 @@ std::string name_of(tercet_dtype dtype) {
 
 tercet_dtype_kind kind_of(tercet_dtype dtype) {
   for (tercet_dtype_kind kind = TERCET_KIND_BOOL;; kind <<= 1) {
-    tercet_flag matches = 0;
-    check(tercet_isdtype(dtype, kind, &matches));
-    if (matches) return kind;
+    if (detail::ask(tercet_isdtype, dtype, kind)) return kind;
   }
 }
 
@@ -53,9 +51,9 @@ nb::object update(Call& call, Binary function) {
     check(function(handle.get(), other, result.address()));
     const tercet_array_info info = info_of(handle.get());
     check_fits(call, info_of(result.get()), info);
-    tercet_flag is_external = 0;
-    check(tercet_is_external(handle.get(), &is_external));
-    if (is_external) return check(tercet_copy_into(handle.address(), result.get()));
+    if (detail::ask(tercet_is_external, handle.get())) {
+      return check(tercet_copy_into(handle.address(), result.get()));
+    }
 
     // Nobody else can see the memory, so the result stays pending and fuses with what follows.
     Handle narrowed;
@@ -90,11 +88,7 @@ nb::object eval(Call& call) {
 
 nb::object set_fusion(Call& call) { return run(tercet_set_fusion, call.flag("enabled")); }
 
-nb::object fusion_enabled(Call& /*call*/) {
-  tercet_flag enabled = 0;
-  check(tercet_fusion_enabled(&enabled));
-  return nb::bool_(enabled != 0);
-}
+nb::object fusion_enabled(Call& /*call*/) { return nb::bool_(detail::ask(tercet_fusion_enabled)); }
 
 }  // namespace
 

@@ -23,13 +23,17 @@ void define_files(nb::module_& module);
 void define_guest(nb::module_& module);
 void define_index(nb::module_& module);
 void define_match(nb::module_& module);
+void define_matmul(nb::module_& module);
 void define_pool(nb::module_& module);
+void define_promotion(nb::module_& module);
+void define_random(nb::module_& module);
 void define_reduce(nb::module_& module);
 void define_resize(nb::module_& module);
 void define_roi(nb::module_& module);
 void define_sample(nb::module_& module);
 void define_shape(nb::module_& module);
 void define_sift(nb::module_& module);
+void define_sort(nb::module_& module);
 void define_windows(nb::module_& module);
 
 }  // namespace tercet::python

@@ -88,12 +88,16 @@ NB_MODULE(_core, module) {
   define_guest(module);
   define_index(module);
   define_match(module);
+  define_matmul(module);
   define_pool(module);
+  define_promotion(module);
+  define_random(module);
   define_reduce(module);
   define_resize(module);
   define_roi(module);
   define_sample(module);
   define_shape(module);
   define_sift(module);
+  define_sort(module);
   define_windows(module);
 }

@@ -383,12 +383,12 @@ class Array(_core.ArrayBase):
         return to_numpy(self, dtype, copy)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        from tercet._numpy import call_ufunc
+        from tercet._dispatch import call_ufunc
 
         return call_ufunc(self, ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
-        from tercet._numpy import call_function
+        from tercet._dispatch import call_function
 
         return call_function(self, function, types, arguments, options)
 

@@ -1,21 +1,19 @@
 """Changing the size of [..., H, W] images. A size is one integer or (height, width)."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
 
 from tercet import _core
 from tercet._array import Array
+from tercet._sample import Mode
 from tercet._windows import Size
 
 __all__ = ["adaptive_avg_pool2d", "adaptive_avg_pool2d_backward", "resize", "resize_backward"]
-
-_Mode: TypeAlias = Literal["bilinear", "nearest", "bicubic"]
 
 
 def resize(
     x: Array,
     size: Size,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     align_corners: bool = False,
     antialias: bool = False,
 ) -> Array:
@@ -29,7 +27,7 @@ def resize(
 def resize_backward(
     grad: Array,
     input_shape: Sequence[int],
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     align_corners: bool = False,
     antialias: bool = False,
 ) -> Array:

@@ -19,7 +19,7 @@ __all__ = [
     "warp_perspective",
 ]
 
-_Mode: TypeAlias = Literal["bilinear", "nearest", "bicubic"]
+Mode: TypeAlias = Literal["bilinear", "nearest", "bicubic"]
 _PaddingMode: TypeAlias = Literal["zeros", "border", "reflection"]
 
 
@@ -40,7 +40,7 @@ class SpatialTransformerGradients(NamedTuple):
 def grid_sample(
     x: Array,
     grid: Array,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
     align_corners: bool = False,
 ) -> Array:
@@ -52,7 +52,7 @@ def grid_sample_backward(
     grad: Array,
     x: Array,
     grid: Array,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
     align_corners: bool = False,
     *,
@@ -85,7 +85,7 @@ def spatial_transformer(
     size: Sequence[int],
     align_corners: bool = False,
     *,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
 ) -> Array:
     """`grid_sample` at the points of `affine_grid`, which are not stored."""
@@ -98,7 +98,7 @@ def spatial_transformer_backward(
     theta: Array,
     align_corners: bool = False,
     *,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
     need_grad_x: bool = True,
     need_grad_theta: bool = True,
@@ -117,7 +117,7 @@ def warp_perspective(
     x: Array,
     homography: Array,
     size: Size,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
 ) -> Array:
     """Warps [H, W], [C, H, W] or [N, C, H, W] to `size`, which is (height, width).

@@ -125,6 +125,7 @@ class Features:
         return self._with(arrays, self.options)
 
     def to_device(self, device: Device | str) -> "Features":
+        """The features on a device, with the mask of their options."""
         options = self.options
         if options is not None and options.mask is not None:
             options = replace(options, mask=options.mask.to_device(device))
