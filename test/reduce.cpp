@@ -48,7 +48,8 @@ class Reduce : public DeviceTest {
     const Array input = upload(x);
     const Tensor expected = reference::fold(x, axes, operation, dtype);
     poison(expected.shape(), dtype);
-    EXPECT_TRUE(equal((operation == add ? sum : prod)(input, {axes, dtype}), expected))
+    EXPECT_TRUE(
+        equal((operation == add ? sum : prod)(input, {.axis = axes, .dtype = dtype}), expected))
         << describe(x, axes);
   }
 

@@ -48,7 +48,7 @@ TEST_P(RoiPool, MatchesReferenceForEveryDType) {
   for (const DType dtype : supported(kOrderedDTypes)) {
     for (const Index channels : {3, 70}) {
       const Shape shape{2, channels, 19, 23};
-      check(random.bits(shape, dtype), random_rois(random, 12, shape), {7});
+      check(random.bits(shape, dtype), random_rois(random, 12, shape), {.output_size = 7});
     }
   }
 }
@@ -56,7 +56,8 @@ TEST_P(RoiPool, MatchesReferenceForEveryDType) {
 TEST_P(RoiPool, TakesBoxesInTheImagesFloatDType) {
   const Shape shape{2, 5, 19, 23};
   for (const DType dtype : supported(kFloatDTypes)) {
-    check(random.uniform(shape, dtype), random_rois(random, 30, shape, 0.25, dtype), {3, 0.25});
+    check(random.uniform(shape, dtype), random_rois(random, 30, shape, 0.25, dtype),
+          {.output_size = 3, .spatial_scale = 0.25});
   }
 }
 
@@ -68,13 +69,14 @@ TEST_P(RoiPool, MatchesReferenceOnRandomGeometry) {
     const Size2 size{random.pick({1, 2, 3, 7, 8, 9, 14}), random.pick({1, 2, 3, 7, 8, 9, 17})};
     const double scale = 1 / static_cast<double>(random.pick({1, 3, 4, 16}));
     check(random.pixels(shape, dtypes[round % dtypes.size()]),
-          random_rois(random, random.integer(1, 9), shape, scale), {size, scale});
+          random_rois(random, random.integer(1, 9), shape, scale),
+          {.output_size = size, .spatial_scale = scale});
   }
 }
 
 TEST_P(RoiPool, MatchesReferenceOnLargeImagesAndOutputs) {
   const auto check_shape = [&](const Shape& shape, Index boxes, Size2 size) {
-    check(random.uniform(shape, float32), random_rois(random, boxes, shape), {size});
+    check(random.uniform(shape, float32), random_rois(random, boxes, shape), {.output_size = size});
   };
   check_shape({2, 256, 25, 34}, 20, 7);
   check_shape({1, 3, 300, 410}, 8, {1, 2});
@@ -89,8 +91,8 @@ TEST_P(RoiPool, MatchesReferenceWithFewBoxesOnManyLargePlanes) {
   const Tensor boxes({3, 5}, float32, {0, 2, 3, 12, 9, 0, 280, 70, 310, 95, 0, 1, 1, 297, 88});
   for (const DType dtype : {uint8, float32}) {
     const Tensor x = random.pixels(shape, dtype);
-    check(x, boxes, {{3, 2}});
-    check(x, {{2, 5}, float32, {0, 2, 3, 12, 9, 0, 280, 70, 310, 95}}, {7});
+    check(x, boxes, {.output_size = {3, 2}});
+    check(x, {{2, 5}, float32, {0, 2, 3, 12, 9, 0, 280, 70, 310, 95}}, {.output_size = 7});
   }
 }
 
@@ -98,9 +100,10 @@ TEST_P(RoiPool, FollowsMaxPoolingsRuleForTiesAndExtremes) {
   const Shape shape{1, 17, 15, 16};
   for (const DType dtype : supported(kOrderedDTypes)) {
     const Tensor boxes = random_rois(random, 10, shape);
-    check(random.choices(shape, dtype, {-0.0, 0.0, -1, 0.0}), boxes, {4});
-    check(random.choices(shape, dtype, {kNaN, kInfinity, -kInfinity, 1, 2, 3, 4, 5}), boxes, {4});
-    check(Tensor::filled(shape, dtype, -kInfinity), boxes, {4});
+    check(random.choices(shape, dtype, {-0.0, 0.0, -1, 0.0}), boxes, {.output_size = 4});
+    check(random.choices(shape, dtype, {kNaN, kInfinity, -kInfinity, 1, 2, 3, 4, 5}), boxes,
+          {.output_size = 4});
+    check(Tensor::filled(shape, dtype, -kInfinity), boxes, {.output_size = 4});
   }
 }
 
@@ -108,12 +111,13 @@ TEST_P(RoiPool, FollowsTheSameRulesOnFewLargePlanes) {
   const Shape shape{2, 3, 45, 150};
   for (const DType dtype : {uint8, float32}) {
     const Tensor boxes = random_rois(random, 15, shape);
-    check(random.bits(shape, dtype), boxes, {{3, 2}});
-    check(random.choices(shape, dtype, {-0.0, 0.0, -1, 0.0}), boxes, {5});
-    check(random.choices(shape, dtype, {kNaN, kInfinity, -kInfinity, 1, 2, 3, 4, 5}), boxes, {4});
-    check(Tensor::filled(shape, dtype, -kInfinity), boxes, {1});
+    check(random.bits(shape, dtype), boxes, {.output_size = {3, 2}});
+    check(random.choices(shape, dtype, {-0.0, 0.0, -1, 0.0}), boxes, {.output_size = 5});
+    check(random.choices(shape, dtype, {kNaN, kInfinity, -kInfinity, 1, 2, 3, 4, 5}), boxes,
+          {.output_size = 4});
+    check(Tensor::filled(shape, dtype, -kInfinity), boxes, {.output_size = 1});
   }
-  check(random.uniform({1, 2, 40, 40}, float32, 1, 2), bad_rois(), {2});
+  check(random.uniform({1, 2, 40, 40}, float32, 1, 2), bad_rois(), {.output_size = 2});
 }
 
 TEST_P(RoiPool, RoundsHalvesAwayFromZero) {
@@ -136,7 +140,7 @@ TEST_P(RoiPool, BinEdgesFollowFloat32ForEveryLength) {
   for (Index box = 0; box < kLongest; ++box) rois.set(5 * box + 3, box);
   Tensor ramps({1, 2, 1, kLongest + 2}, float32);
   for (Index at = 0; at < ramps.size(); ++at) ramps.set(at, std::abs(at - kLongest - 2));
-  for (const Index bins : {3, 6, 7, 11, 13, 14}) check(ramps, rois, {{1, bins}});
+  for (const Index bins : {3, 6, 7, 11, 13, 14}) check(ramps, rois, {.output_size = {1, bins}});
 }
 
 TEST_P(RoiPool, BadRowsArePadding) {
@@ -153,15 +157,16 @@ TEST_P(RoiPool, HugeBoxesAreClippedToTheImage) {
   const Tensor x = random.uniform({1, 3, 6, 7}, float32);
   for (const Number reach : {1e6, 1e9, 1e12, 1e30}) {
     SCOPED_TRACE(reach);
-    check(x, {{2, 5}, float32, {0, 0, 0, reach, reach, 0, -reach, -reach, reach, reach}}, {3});
+    check(x, {{2, 5}, float32, {0, 0, 0, reach, reach, 0, -reach, -reach, reach, reach}},
+          {.output_size = 3});
   }
 }
 
 TEST_P(RoiPool, AnImageWithNoPixelsGivesEmptyBins) {
   const Tensor rois({1, 5}, float32, {0, 0, 0, 3, 3});
-  check(Tensor({0, 3, 4, 4}, float32), rois, {2});
-  check(Tensor({1, 3, 0, 4}, float32), rois, {2});
-  check(Tensor({1, 0, 4, 4}, float32), rois, {2});
+  check(Tensor({0, 3, 4, 4}, float32), rois, {.output_size = 2});
+  check(Tensor({1, 3, 0, 4}, float32), rois, {.output_size = 2});
+  check(Tensor({1, 0, 4, 4}, float32), rois, {.output_size = 2});
 }
 
 TEST_P(RoiPool, WritesMoreThan65535Times1024Outputs) {
@@ -188,7 +193,8 @@ TEST_P(RoiPool, IsTheSameOnViews) {
   for (const DType dtype : {uint8, float16, float32}) {
     const Shape shape{2, 16, 9, 12};
     expect_same_on_views(device(), {random.pixels(shape, dtype), random_rois(random, 6, shape)},
-                         {1}, [](const Arrays& in) { return run(in[0], in[1], {3}); });
+                         {1},
+                         [](const Arrays& in) { return run(in[0], in[1], {.output_size = 3}); });
   }
 }
 
@@ -197,7 +203,9 @@ TEST_P(RoiPool, ReadsChannelsLastMemoryAtAnOddOffset) {
   for (const DType dtype : {uint8, float16, float32}) {
     expect_same_on_views(
         device(), {random.pixels({2, 9, 12, 64}, dtype), random_rois(random, 6, {2, 64, 9, 12})},
-        {1}, [](const Arrays& in) { return run(permute_dims(in[0], {0, 3, 1, 2}), in[1], {3}); });
+        {1}, [](const Arrays& in) {
+          return run(permute_dims(in[0], {0, 3, 1, 2}), in[1], {.output_size = 3});
+        });
   }
 }
 
@@ -205,7 +213,7 @@ TEST_P(RoiPool, IsRepeatable) {
   const Shape shape{2, 70, 30, 40};
   const Array x = upload(random.choices(shape, float32, {1, 2, 3, 4, 5}));
   const Array rois = upload(random_rois(random, 60, shape));
-  expect_repeatable([&] { return run(x, rois, {7}); });
+  expect_repeatable([&] { return run(x, rois, {.output_size = 7}); });
 }
 
 TEST_P(RoiPool, RefusesBadArguments) {

@@ -59,8 +59,11 @@ TEST_P(RoiAlign, MatchesReferenceForEveryDType) {
   const Shape shape{2, 68, 19, 23};
   for (const DType dtype : supported(kPixelDTypes)) {
     const Tensor x = random.pixels(shape, dtype);
-    check(x, random_rois(random, 12, shape), {7, 1, 2, true});
-    if (dtype != uint8) check(x, random_rois(random, 12, shape, 0.25, dtype), {7, 0.25, 2});
+    check(x, random_rois(random, 12, shape),
+          {.output_size = 7, .spatial_scale = 1, .sampling_ratio = 2, .aligned = true});
+    if (dtype != uint8)
+      check(x, random_rois(random, 12, shape, 0.25, dtype),
+            {.output_size = 7, .spatial_scale = 0.25, .sampling_ratio = 2});
   }
 }
 
@@ -70,25 +73,31 @@ TEST_P(RoiAlign, MatchesReferenceOnRandomGeometry) {
                       random.integer(1, 30), random.integer(1, 40)};
     const Size2 size{random.pick({1, 2, 3, 7, 8, 14}), random.pick({1, 2, 3, 7, 9, 17})};
     check_shape(shape, random.integer(1, 5),
-                {size, 1 / static_cast<double>(random.pick({1, 3, 16})),
-                 random.pick({-1, 0, 1, 2, 2, 3, shape[1] < 8 ? 11 : 2}), random.one_in(2)});
+                {.output_size = size,
+                 .spatial_scale = 1 / static_cast<double>(random.pick({1, 3, 16})),
+                 .sampling_ratio = random.pick({-1, 0, 1, 2, 2, 3, shape[1] < 8 ? 11 : 2}),
+                 .aligned = random.one_in(2)});
   }
 }
 
 TEST_P(RoiAlign, MatchesReferenceOnLargeImagesAndOutputs) {
-  check_shape({2, 300, 25, 34}, 10, {7, 1, 2, true});
-  check_shape({1, 3, 300, 410}, 6, {{2, 3}});
-  check_shape({1, 8, 300, 410}, 6, {{2, 3}, 1, 20, true});
-  check_shape({1, 5, 40, 50}, 3, {{70, 130}});
-  check_shape({1, 1, 2, 3000}, 3, {{1, 2500}});
-  check_shape({1, 70'001, 2, 2}, 2, {1});
-  check_shape({3, 1, 2, 2}, is_cpu() || device().is_gpu() ? 70'001 : 500, {1, 1, 1});
+  check_shape({2, 300, 25, 34}, 10,
+              {.output_size = 7, .spatial_scale = 1, .sampling_ratio = 2, .aligned = true});
+  check_shape({1, 3, 300, 410}, 6, {.output_size = {2, 3}});
+  check_shape({1, 8, 300, 410}, 6,
+              {.output_size = {2, 3}, .spatial_scale = 1, .sampling_ratio = 20, .aligned = true});
+  check_shape({1, 5, 40, 50}, 3, {.output_size = {70, 130}});
+  check_shape({1, 1, 2, 3000}, 3, {.output_size = {1, 2500}});
+  check_shape({1, 70'001, 2, 2}, 2, {.output_size = 1});
+  check_shape({3, 1, 2, 2}, is_cpu() || device().is_gpu() ? 70'001 : 500,
+              {.output_size = 1, .spatial_scale = 1, .sampling_ratio = 1});
 }
 
 TEST_P(RoiAlign, MatchesReferenceWithFewBoxesOnManyLargePlanes) {
   const Tensor boxes({3, 5}, float32, {0, 2, 3, 12, 9, 0, 280, 70, 310, 95, 0, 1, 1, 297, 88});
   for (const DType dtype : {uint8, float32}) {
-    check(random.pixels({1, 36, 90, 300}, dtype), boxes, {7, 1, 2, true});
+    check(random.pixels({1, 36, 90, 300}, dtype), boxes,
+          {.output_size = 7, .spatial_scale = 1, .sampling_ratio = 2, .aligned = true});
   }
 }
 

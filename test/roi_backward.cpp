@@ -70,7 +70,8 @@ TERCET_DEVICE_SUITE(RoiBackward);
 TEST_P(RoiBackward, MatchesReferenceForEveryDType) {
   const Shape input{2, 19, 19, 23};
   for (const DType dtype : supported(kFloatDTypes)) {
-    check(input, random_rois(random, 30, input, 0.25), {7, 0.25, 2, true}, dtype);
+    check(input, random_rois(random, 30, input, 0.25),
+          {.output_size = 7, .spatial_scale = 0.25, .sampling_ratio = 2, .aligned = true}, dtype);
   }
 }
 
@@ -81,7 +82,10 @@ TEST_P(RoiBackward, MatchesReferenceOnRandomGeometry) {
     const Size2 size{random.pick({1, 2, 3, 7, 8, 14}), random.pick({1, 2, 3, 7, 9, 17})};
     const double scale = 1 / static_cast<double>(random.pick({1, 3, 16}));
     check(input, random_rois(random, random.integer(1, 12), input, scale),
-          {size, scale, random.pick({-1, 0, 1, 2, 3, input[1] < 4 ? 11 : 2}), random.one_in(2)});
+          {.output_size = size,
+           .spatial_scale = scale,
+           .sampling_ratio = random.pick({-1, 0, 1, 2, 3, input[1] < 4 ? 11 : 2}),
+           .aligned = random.one_in(2)});
   }
 }
 
@@ -89,27 +93,37 @@ TEST_P(RoiBackward, MatchesReferenceOnLargeImagesAndManyBoxes) {
   const auto check_shape = [&](const Shape& input, Index boxes, const RoiAlignOptions& options) {
     check(input, random_rois(random, boxes, input), options);
   };
-  check_shape({1, 3, 100, 530}, 6, {{2, 3}});
-  check_shape({2, 17, 25, 34}, 300, {7, 1, 1, true});
-  check_shape({1, 2, 40, 50}, 3, {{30, 70}});
-  check_shape({20, 1, 2, 2}, 1000, {1, 1, 1});
+  check_shape({1, 3, 100, 530}, 6, {.output_size = {2, 3}});
+  check_shape({2, 17, 25, 34}, 300,
+              {.output_size = 7, .spatial_scale = 1, .sampling_ratio = 1, .aligned = true});
+  check_shape({1, 2, 40, 50}, 3, {.output_size = {30, 70}});
+  check_shape({20, 1, 2, 2}, 1000, {.output_size = 1, .spatial_scale = 1, .sampling_ratio = 1});
 }
 
 TEST_P(RoiBackward, MatchesReferenceWithFewSamplesOnFewLargePlanes) {
   const Shape input{2, 3, 70, 131};
-  check(input, random_rois(random, 1100, input), {{2, 3}, 1, 2, true});
-  check(input, random_rois(random, 40, input, 0.5), {5, 0.5, 1});
-  check(input, repeated_box(300, {1, 63.25, 17.25, 63.375, 17.375}), {3, 1, 2, true});
-  if (device().has_float64()) check(input, random_rois(random, 20, input), {3, 1, 2}, float64);
+  check(input, random_rois(random, 1100, input),
+        {.output_size = {2, 3}, .spatial_scale = 1, .sampling_ratio = 2, .aligned = true});
+  check(input, random_rois(random, 40, input, 0.5),
+        {.output_size = 5, .spatial_scale = 0.5, .sampling_ratio = 1});
+  check(input, repeated_box(300, {1, 63.25, 17.25, 63.375, 17.375}),
+        {.output_size = 3, .spatial_scale = 1, .sampling_ratio = 2, .aligned = true});
+  if (device().has_float64())
+    check(input, random_rois(random, 20, input),
+          {.output_size = 3, .spatial_scale = 1, .sampling_ratio = 2}, float64);
 }
 
 TEST_P(RoiBackward, MatchesReferenceWhereFewPixelsGetAGradient) {
   const Shape input{2, 5, 150, 170};
-  check(input, random_rois(random, 12, input), {{3, 4}, 1, 2, true});
-  check(input, random_rois(random, 6, input, 0.5), {3, 0.5, 3});
-  check(input, repeated_box(40, {1, 63.25, 17.25, 63.375, 17.375}), {3, 1, 1, true});
-  check({1, 1, 90, 100}, bad_rois(), {2, 1, 2});
-  check({1, 1, 90, 100}, random_rois(random, 5, {1, 1, 90, 100}), {3, 1, 2}, float16);
+  check(input, random_rois(random, 12, input),
+        {.output_size = {3, 4}, .spatial_scale = 1, .sampling_ratio = 2, .aligned = true});
+  check(input, random_rois(random, 6, input, 0.5),
+        {.output_size = 3, .spatial_scale = 0.5, .sampling_ratio = 3});
+  check(input, repeated_box(40, {1, 63.25, 17.25, 63.375, 17.375}),
+        {.output_size = 3, .spatial_scale = 1, .sampling_ratio = 1, .aligned = true});
+  check({1, 1, 90, 100}, bad_rois(), {.output_size = 2, .spatial_scale = 1, .sampling_ratio = 2});
+  check({1, 1, 90, 100}, random_rois(random, 5, {1, 1, 90, 100}),
+        {.output_size = 3, .spatial_scale = 1, .sampling_ratio = 2}, float16);
 }
 
 TEST_P(RoiBackward, PoolingAddsExtremesAsFloatsDo) {
@@ -131,7 +145,8 @@ TEST_P(RoiBackward, PoolingAddsExtremesAsFloatsDo) {
 }
 
 TEST_P(RoiBackward, EveryBoxMayLandOnOnePixel) {
-  check({1, 3, 20, 20}, repeated_box(1000, {0, 9.25, 17.25, 9.375, 17.375}), {7, 1, 1, true});
+  check({1, 3, 20, 20}, repeated_box(1000, {0, 9.25, 17.25, 9.375, 17.375}),
+        {.output_size = 7, .spatial_scale = 1, .sampling_ratio = 1, .aligned = true});
 }
 
 TEST_P(RoiBackward, AgreesWithFiniteDifferences) {
@@ -219,9 +234,10 @@ TEST_P(RoiBackward, AHugeBoxCostsNoMoreThanTheImage) {
 TEST_P(RoiBackward, IsTheSameOnViews) {
   const Shape input{2, 5, 9, 12};
   const Tensor rois = random_rois(random, 6, input);
-  expect_same_on_views(
-      device(), {random.uniform({6, 5, 3, 3}, float32), rois, argmax_for(input, upload(rois), {3})},
-      {}, [&](const Arrays& in) { return both(in[0], in[1], in[2], input); });
+  expect_same_on_views(device(),
+                       {random.uniform({6, 5, 3, 3}, float32), rois,
+                        argmax_for(input, upload(rois), {.output_size = 3})},
+                       {}, [&](const Arrays& in) { return both(in[0], in[1], in[2], input); });
 }
 
 TEST_P(RoiBackward, NoBoxesGiveZerosAndNoPixelsAnEmptyResult) {
@@ -241,14 +257,14 @@ TEST_P(RoiBackward, IsRepeatable) {
   const Array grad = upload(random.uniform({300, 9, 7, 7}, float32));
   for (const Tensor& boxes :
        {random_rois(random, 300, input), repeated_box(300, {0, 5, 5, 5.2, 5.2})}) {
-    const Array rois = upload(boxes), argmax = argmax_for(input, rois, {7});
+    const Array rois = upload(boxes), argmax = argmax_for(input, rois, {.output_size = 7});
     expect_repeatable([&] { return both(grad, rois, argmax, input); });
   }
 
   // Few pixels get a gradient, but each of those from many bins.
   const Shape large{1, 9, 200, 200};
   const Array rois = upload(repeated_box(20, {0, 5, 5, 9, 9})), few = slice(grad, 0, {0, 20});
-  const Array argmax = argmax_for(large, rois, {7});
+  const Array argmax = argmax_for(large, rois, {.output_size = 7});
   expect_repeatable([&] {
     return Arrays{roi_align_backward(few, rois, large, {.sampling_ratio = 1}),
                   roi_pool_backward(few, rois, argmax, large)};

@@ -120,9 +120,10 @@ TEST_P(LongAxis, Regions) {
     EXPECT_TRUE(close(roi_pool_backward(values, rois, argmax, x.shape()), float32,
                       reference::roi_pool_backward(values, boxes, argmax, x.shape()), kFewTerms));
     EXPECT_TRUE(close(roi_align(array, rois, {.output_size = 2}), float32,
-                      reference::roi_align(x, boxes, {2}), kFewTerms));
+                      reference::roi_align(x, boxes, {.output_size = 2}), kFewTerms));
     EXPECT_TRUE(close(roi_align_backward(values, rois, x.shape(), {.output_size = 2}), float32,
-                      reference::roi_align_backward(values, boxes, x.shape(), {2}), kFewTerms));
+                      reference::roi_align_backward(values, boxes, x.shape(), {.output_size = 2}),
+                      kFewTerms));
   });
 }
 

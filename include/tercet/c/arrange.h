@@ -48,8 +48,7 @@ typedef struct tercet_pad_options {
 
 TERCET_API tercet_status tercet_pad_options_init(tercet_pad_options* options, size_t size);
 
-/* Extends each of the `ndim` axes of x by a width at each end, which may be greater than the axis.
- */
+/* Extends each of the `ndim` axes of x at both ends. A width may be greater than the axis. */
 TERCET_API tercet_status tercet_pad(const tercet_array* x, const int64_t* before,
                                     const int64_t* after, int32_t ndim,
                                     const tercet_pad_options* options, tercet_array** result);
