@@ -120,6 +120,7 @@ BY_NAME = {
     r"result_type scalars": lambda: scalar(1),
     r"iinfo dtype": lambda: tc.int8._tercet_code,
     r"random_integers high": lambda: scalar(5),
+    r"(expand_dims|flip|roll|squeeze) axis": lambda: axes(0),
     r"\w+ (axis|position)|device_from_dlpack id|random_uniform low": lambda: 0,
     r"from_dlpack tensor": lambda: made_by("to_dlpack", pointers(image()), None),
     r"from_dlpack_legacy tensor": lambda: made_by("to_dlpack_legacy", pointers(image()), None),
