@@ -2,8 +2,11 @@
 // end.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "tercet/array.hpp"
@@ -35,13 +38,13 @@ inline Array repeat(const Array& x, const Operand& repeats, std::optional<std::i
 }
 
 /// Moves elements toward higher positions, and around the end. Without axes, x rolls as if flat.
-inline Array roll(const Array& x, const Shape& shifts, const Axes& axes = {}) {
-  return detail::make_array(tercet_roll, x.handle(), shifts.data(), detail::length(shifts),
-                            axes.raw());
+inline Array roll(const Array& x, const Shape& shift, const Axes& axis = {}) {
+  return detail::make_array(tercet_roll, x.handle(), shift.data(), detail::length(shift),
+                            axis.raw());
 }
 
-inline Array roll(const Array& x, std::int64_t shift, const Axes& axes = {}) {
-  return roll(x, Shape{shift}, axes);
+inline Array roll(const Array& x, std::int64_t shift, const Axes& axis = {}) {
+  return roll(x, Shape{shift}, axis);
 }
 
 /// What stands before "a b c".
@@ -53,35 +56,49 @@ enum class PadMode : std::int32_t {
   wrap = TERCET_PAD_WRAP,            ///< b c
 };
 
-struct PadOptions {
-  PadMode mode = PadMode::constant;
-  Scalar value = 0;
+/// As in NumPy: one width for all ends, {before, after} for all axes, or such a pair for each axis.
+class PadWidth {
+ public:
+  using Ends = std::pair<std::int64_t, std::int64_t>;
+
+  PadWidth(std::int64_t all) : PadWidth(all, all) {}
+  PadWidth(std::int64_t before, std::int64_t after) : axes_{Ends(before, after)} {}
+  PadWidth(std::initializer_list<Ends> axes) : axes_(axes) {}
+  PadWidth(std::vector<Ends> axes) : axes_(std::move(axes)) {}
+
+  /// A lone pair is repeated for each of the axes.
+  std::vector<Ends> for_axes(std::size_t count) const {
+    return axes_.size() == 1 ? std::vector<Ends>(count, axes_.front()) : axes_;
+  }
+
+ private:
+  std::vector<Ends> axes_;
 };
 
-/// Extends each axis, by one width or by {before, after}: `pad(image, {0, 2, {0, 1}})`.
-inline Array pad(const Array& x, const std::vector<Padding::Ends>& widths,
-                 const PadOptions& options = {}) {
+struct PadOptions {
+  PadMode mode = PadMode::constant;
+  Scalar constant_values = 0;
+};
+
+/// Extends each axis at both ends: `pad(image, {{0, 0}, {2, 2}, {0, 1}})`.
+inline Array pad(const Array& x, const PadWidth& pad_width, const PadOptions& options = {}) {
   Shape before, after;
-  for (const Padding::Ends ends : widths) {
-    before.push_back(ends.before);
-    after.push_back(ends.after);
+  for (const auto& [first, last] : pad_width.for_axes(x.shape().size())) {
+    before.push_back(first);
+    after.push_back(last);
   }
   tercet_pad_options raw = detail::defaults(tercet_pad_options_init);
   raw.mode = static_cast<tercet_pad_mode>(options.mode);
-  raw.value = options.value.raw();
+  raw.constant_values = options.constant_values.raw();
   return detail::make_array(tercet_pad, x.handle(), before.data(), after.data(),
                             detail::length(before), &raw);
-}
-
-inline Array pad(const Array& x, std::int64_t width, const PadOptions& options = {}) {
-  return pad(x, std::vector<Padding::Ends>(x.shape().size(), width), options);
 }
 
 struct DiffOptions {
   std::int64_t axis = -1;
   std::int64_t n = 1;
-  Array prepend = {};  ///< Joined to x first, as is the next.
-  Array append = {};
+  std::optional<Array> prepend = std::nullopt;  ///< Joined to x first, as is the next.
+  std::optional<Array> append = std::nullopt;
 };
 
 /// Each element less the one before it, n times over. For bools, whether they differ.
@@ -89,8 +106,8 @@ inline Array diff(const Array& x, const DiffOptions& options = {}) {
   tercet_diff_options raw = detail::defaults(tercet_diff_options_init);
   raw.axis = options.axis;
   raw.n = options.n;
-  raw.prepend = options.prepend.handle();
-  raw.append = options.append.handle();
+  raw.prepend = detail::or_null(options.prepend);
+  raw.append = detail::or_null(options.append);
   return detail::make_array(tercet_diff, x.handle(), &raw);
 }
 

@@ -64,10 +64,16 @@ class Array {
 
   int ndim() const { return info().ndim; }
   std::int64_t size() const { return info().size; }
+  /// The size of the elements in bytes, as if they were stored densely.
+  std::size_t nbytes() const { return static_cast<std::size_t>(size()) * dtype_size(dtype()); }
   DType dtype() const { return static_cast<DType>(info().dtype); }
   Device device() const { return Device(info().device); }
 
+  /// Copies nothing if the array is there already.
   Array to_device(Device device) const;
+
+  /// A row-major copy in memory of its own, which no other library can change.
+  Array copy() const;
 
   /// These come with tercet/index.hpp. The value is broadcast and converted.
   inline Array operator[](const Subscripts& subscripts) const&;
@@ -78,6 +84,7 @@ class Array {
   template <Element T>
   T item() const;
 
+  /// The truth of the only element, not whether this holds an array.
   explicit operator bool() const;
 
   /// Waits for the array and copies it to host memory of exactly its size, in row-major order.
@@ -104,6 +111,7 @@ class Array {
     }
   }
 
+  /// Borrowed, for the C ABI. Null if this holds no array.
   tercet_array* handle() const noexcept { return reference_.get(); }
 
  private:
@@ -153,6 +161,11 @@ inline std::vector<const tercet_array*> handles(const std::vector<Array>& arrays
   return list;
 }
 
+inline const tercet_array* or_null(const std::optional<Array>& given) {
+  return given ? given->handle() : nullptr;
+}
+
+/// A value that is given must not read as TERCET_NONE. Its neighbour is as far out of range.
 inline std::int64_t or_none(std::optional<std::int64_t> given) {
   return given ? std::max<std::int64_t>(*given, TERCET_NONE + 1) : TERCET_NONE;
 }
@@ -165,15 +178,15 @@ inline Array Array::to_device(Device device) const {
   return detail::make_array(tercet_to_device, handle(), device.handle());
 }
 
-/// An array whose values are not set.
-inline Array empty(const Shape& shape, DType dtype = float32, Device device = {}) {
+/// An array whose values are not set. Without a dtype it is float32, as are zeros and ones.
+inline Array empty(const Shape& shape, std::optional<DType> dtype = {}, Device device = {}) {
   return detail::make_array(tercet_empty, shape.data(), detail::length(shape),
-                            static_cast<tercet_dtype>(dtype), device.handle());
+                            detail::dtype_or_auto(dtype), device.handle());
 }
 
-inline Array zeros(const Shape& shape, DType dtype = float32, Device device = {}) {
+inline Array zeros(const Shape& shape, std::optional<DType> dtype = {}, Device device = {}) {
   return detail::make_array(tercet_zeros, shape.data(), detail::length(shape),
-                            static_cast<tercet_dtype>(dtype), device.handle());
+                            detail::dtype_or_auto(dtype), device.handle());
 }
 
 /// Copies the bytes of row-major host data.
@@ -197,6 +210,7 @@ Array asarray(std::initializer_list<T> values, const Shape& shape, Device device
   return asarray(std::span(values.begin(), values.size()), shape, device);
 }
 
+/// The array in row-major order, copied only if it is not so already.
 inline Array ascontiguousarray(const Array& x) {
   return detail::make_array(tercet_ascontiguousarray, x.handle());
 }
@@ -225,6 +239,12 @@ inline Array::operator bool() const { return item<bool>(); }
 /// to its device. Its memory is reused if it is external, or if no other array shares it.
 inline void copy_into(Array& destination, const Array& source) {
   detail::check(tercet_copy_into(detail::address_of(destination), source.handle()));
+}
+
+inline Array Array::copy() const {
+  Array result = empty(shape(), dtype(), device());
+  copy_into(result, *this);
+  return result;
 }
 
 }  // namespace tercet

@@ -16,6 +16,7 @@ namespace tercet {
 /// The version of the loaded library, as "major.minor.patch".
 inline std::string_view version() { return tercet_version(); }
 
+/// The cause of a failure; tercet/c/base.h says what falls under each.
 enum class ErrorKind : std::int32_t {
   value = TERCET_ERROR_VALUE,
   type = TERCET_ERROR_TYPE,
@@ -53,6 +54,14 @@ Info query(tercet_status (*get_info)(Subject, Info*), std::type_identity_t<Subje
   info.struct_size = sizeof info;
   check(get_info(subject, &info));
   return info;
+}
+
+/// Calls a C function whose last parameter receives a flag.
+template <class Function, class... Arguments>
+bool ask(Function function, Arguments... arguments) {
+  tercet_flag answer = 0;
+  check(function(arguments..., &answer));
+  return answer != 0;
 }
 
 /// Owns one reference to a C object.

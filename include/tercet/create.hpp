@@ -11,15 +11,15 @@
 
 namespace tercet {
 
-inline Array ones(const Shape& shape, DType dtype = float32, Device device = {}) {
+inline Array ones(const Shape& shape, std::optional<DType> dtype = {}, Device device = {}) {
   return detail::make_array(tercet_ones, shape.data(), detail::length(shape),
-                            static_cast<tercet_dtype>(dtype), device.handle());
+                            detail::dtype_or_auto(dtype), device.handle());
 }
 
-/// Without a dtype, the kind of the value picks bool, int64, float32 or complex64.
-inline Array full(const Shape& shape, Scalar value, std::optional<DType> dtype = {},
+/// Without a dtype, the kind of the value picks bool, int64, uint64, float32 or complex64.
+inline Array full(const Shape& shape, Scalar fill_value, std::optional<DType> dtype = {},
                   Device device = {}) {
-  return detail::make_array(tercet_full, shape.data(), detail::length(shape), value.raw(),
+  return detail::make_array(tercet_full, shape.data(), detail::length(shape), fill_value.raw(),
                             detail::dtype_or_auto(dtype), device.handle());
 }
 
@@ -51,8 +51,8 @@ inline Array ones_like(const Array& x, const LikeOptions& options = {}) {
   return detail::make_like(tercet_ones_like, options, x.handle());
 }
 
-inline Array full_like(const Array& x, Scalar value, const LikeOptions& options = {}) {
-  return detail::make_like(tercet_full_like, options, x.handle(), value.raw());
+inline Array full_like(const Array& x, Scalar fill_value, const LikeOptions& options = {}) {
+  return detail::make_like(tercet_full_like, options, x.handle(), fill_value.raw());
 }
 
 struct ArangeOptions {
@@ -77,6 +77,7 @@ struct LinspaceOptions {
   Device device = {};
 };
 
+/// `num` evenly spaced numbers from start on.
 inline Array linspace(Scalar start, Scalar stop, std::int64_t num,
                       const LinspaceOptions& options = {}) {
   return detail::make_array(tercet_linspace, start.raw(), stop.raw(), num, options.endpoint,
@@ -84,18 +85,19 @@ inline Array linspace(Scalar start, Scalar stop, std::int64_t num,
 }
 
 struct EyeOptions {
-  std::int64_t k = 0;  ///< The diagonal starts at column k of the first row.
-  DType dtype = float32;
+  std::int64_t k = 0;                         ///< The diagonal starts at column k of the first row.
+  std::optional<DType> dtype = std::nullopt;  ///< float32.
   Device device = {};
 };
 
-inline Array eye(std::int64_t rows, std::int64_t columns, const EyeOptions& options = {}) {
-  return detail::make_array(tercet_eye, rows, columns, options.k,
-                            static_cast<tercet_dtype>(options.dtype), options.device.handle());
+/// Ones on a diagonal.
+inline Array eye(std::int64_t n_rows, std::int64_t n_cols, const EyeOptions& options = {}) {
+  return detail::make_array(tercet_eye, n_rows, n_cols, options.k,
+                            detail::dtype_or_auto(options.dtype), options.device.handle());
 }
 
-inline Array eye(std::int64_t size, const EyeOptions& options = {}) {
-  return eye(size, size, options);
+inline Array eye(std::int64_t n_rows, const EyeOptions& options = {}) {
+  return eye(n_rows, n_rows, options);
 }
 
 /// The matrices of [..., M, N], with zeros above diagonal k.
@@ -114,10 +116,10 @@ enum class Indexing : std::int32_t {
 };
 
 /// Views, each of which repeats one vector over the grid that all of them span.
-inline std::vector<Array> meshgrid(const std::vector<Array>& vectors,
+inline std::vector<Array> meshgrid(const std::vector<Array>& arrays,
                                    Indexing indexing = Indexing::xy) {
-  return detail::make_list(vectors.size(), tercet_meshgrid, detail::handles(vectors).data(),
-                           std::ssize(vectors), static_cast<tercet_indexing>(indexing));
+  return detail::make_list(arrays.size(), tercet_meshgrid, detail::handles(arrays).data(),
+                           std::ssize(arrays), static_cast<tercet_indexing>(indexing));
 }
 
 }  // namespace tercet

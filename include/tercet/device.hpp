@@ -11,6 +11,7 @@
 
 namespace tercet {
 
+/// A place where arrays live and ops run. It lasts as long as the process.
 class Device {
  public:
   /// The default device, as it is now.
@@ -131,7 +132,8 @@ inline Stream current_stream(Device device = {}) {
 /// Makes a stream the calling thread's current one on its device, until the scope ends.
 class StreamScope {
  public:
-  explicit StreamScope(const Stream& stream) : previous_(current_stream(stream.device())) {
+  [[nodiscard]] explicit StreamScope(const Stream& stream)
+      : previous_(current_stream(stream.device())) {
     detail::check(tercet_set_current_stream(stream.handle()));
   }
   StreamScope(const StreamScope&) = delete;

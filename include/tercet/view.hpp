@@ -21,6 +21,7 @@ inline Array permute_dims(const Array& x, const Shape& axes) {
   return detail::make_array(tercet_permute_dims, x.handle(), axes.data(), detail::length(axes));
 }
 
+/// Repeats x to fill the shape.
 inline Array broadcast_to(const Array& x, const Shape& shape) {
   return detail::make_array(tercet_broadcast_to, x.handle(), shape.data(), detail::length(shape));
 }
@@ -48,20 +49,21 @@ inline Array matrix_transpose(const Array& x) {
 }
 
 /// Adds axes of extent 1, at these positions of the result.
-inline Array expand_dims(const Array& x, const Axes& axes = 0) {
-  return detail::make_array(tercet_expand_dims, x.handle(), axes.raw());
+inline Array expand_dims(const Array& x, const Axes& axis = 0) {
+  return detail::make_array(tercet_expand_dims, x.handle(), axis.raw());
 }
 
 /// Removes these axes, which must have extent 1, or else all that do.
-inline Array squeeze(const Array& x, const Axes& axes = {}) {
-  return detail::make_array(tercet_squeeze, x.handle(), axes.raw());
+inline Array squeeze(const Array& x, const Axes& axis = {}) {
+  return detail::make_array(tercet_squeeze, x.handle(), axis.raw());
 }
 
 /// Reverses these axes, or else all.
-inline Array flip(const Array& x, const Axes& axes = {}) {
-  return detail::make_array(tercet_flip, x.handle(), axes.raw());
+inline Array flip(const Array& x, const Axes& axis = {}) {
+  return detail::make_array(tercet_flip, x.handle(), axis.raw());
 }
 
+/// Views that all have one shape.
 inline std::vector<Array> broadcast_arrays(const std::vector<Array>& arrays) {
   return detail::make_list(arrays.size(), tercet_broadcast_arrays, detail::handles(arrays).data(),
                            std::ssize(arrays));

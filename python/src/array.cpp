@@ -1,9 +1,9 @@
-// An array's attributes, its dtype's facts, and its copies and conversions.
+// An array's attributes, copies and conversions.
 #include <memory>
 
 #include "families.hpp"
+#include "tercet/c/interop.h"
 #include "tercet/c/print.h"
-#include "tercet/c/promotion.h"
 
 namespace tercet::python {
 namespace {
@@ -36,9 +36,12 @@ nb::object attribute(Call& call) {
   return nb::int_(info_of(call.array("x")).*field);
 }
 
-nb::object device_of(Call& call) {
-  return nb::str(detail::query(tercet_device_get_info, info_of(call.array("x")).device).id);
+template <auto function>
+nb::object question(Call& call) {
+  return nb::bool_(detail::ask(function, call.array("x")));
 }
+
+nb::object device_of(Call& call) { return id_of(info_of(call.array("x")).device); }
 
 nb::object from_bytes(Call& call) {
   const Buffer bytes(call.object(), PyBUF_SIMPLE);
@@ -72,41 +75,15 @@ nb::object copy_into(Call& call) {
 
 nb::object to_string(Call& call) {
   const auto* x = call.array("x");
+  auto options = defaults(tercet_to_string_options_init);
+  options.precision = call.integer("precision");
+  options.threshold = call.integer("threshold");
+  options.edge_items = call.integer("edge_items");
+  options.line_width = call.integer("line_width");
   char* text = nullptr;
-  invoke(tercet_to_string, x, nullptr, &text);
+  invoke(tercet_to_string, x, &options, &text);
   const std::unique_ptr<char, decltype(&tercet_string_free)> owner(text, tercet_string_free);
   return nb::str(text);
-}
-
-nb::object finfo(Call& call) {
-  const auto info = detail::query(tercet_finfo, call.dtype("type"));
-  return nb::make_tuple(info.bits, info.eps, info.max, info.min, info.smallest_normal, info.dtype);
-}
-
-nb::object iinfo(Call& call) {
-  const auto info = detail::query(tercet_iinfo, call.dtype("type"));
-  return nb::make_tuple(info.bits, info.max, info.min, info.dtype);
-}
-
-nb::object can_cast(Call& call) {
-  const tercet_dtype from = call.dtype("from_");
-  tercet_flag result = 0;
-  check(tercet_can_cast(from, call.dtype("to"), &result));
-  return nb::bool_(result != 0);
-}
-
-// Takes the number of dtypes and of scalars, and then each of them.
-nb::object result_type(Call& call) {
-  std::int64_t dtype_count = call.integer("the number of dtypes");
-  std::int64_t scalar_count = call.integer("the number of scalars");
-  std::vector<tercet_dtype> dtypes;
-  std::vector<tercet_scalar> scalars;
-  while (dtype_count-- > 0) dtypes.push_back(call.dtype());
-  while (scalar_count-- > 0) scalars.push_back(call.scalar("what is not an array or a dtype"));
-  tercet_dtype result = TERCET_AUTO_DTYPE;
-  check(tercet_result_type(dtypes.data(), std::ssize(dtypes), scalars.data(), std::ssize(scalars),
-                           &result));
-  return nb::int_(result);
 }
 
 }  // namespace
@@ -121,6 +98,8 @@ void define_array(nb::module_& module) {
                      {"size_of", attribute<&tercet_array_info::size>},
                      {"dtype_of", attribute<&tercet_array_info::dtype>},
                      {"device_of", device_of},
+                     {"is_external", question<tercet_is_external>},
+                     {"is_read_only", question<tercet_is_read_only>},
                      {"asarray", from_bytes},
                      {"to_host", to_host},
                      {"to_device", to_device},
@@ -128,10 +107,6 @@ void define_array(nb::module_& module) {
                      {"ascontiguousarray", of_array<tercet_ascontiguousarray>},
                      {"copy_into", copy_into},
                      {"to_string", to_string},
-                     {"finfo", finfo},
-                     {"iinfo", iinfo},
-                     {"can_cast", can_cast},
-                     {"result_type", result_type},
                  });
 }
 

@@ -31,6 +31,7 @@ from tercet._info import *
 from tercet._match import *
 from tercet._matmul import *
 from tercet._pool import *
+from tercet._print import *
 from tercet._promotion import *
 from tercet._reduce import *
 from tercet._resize import *
@@ -45,3 +46,8 @@ from tercet._windows import *
 __version__ = _version
 __array_api_version__ = "2024.12"
 newaxis = None
+
+# Pickles then name each class by its public path, and the private modules are free to move.
+for _value in list(globals().values()):
+    if isinstance(_value, type):
+        _value.__module__ = __name__

@@ -126,7 +126,6 @@ class Array(_core.ArrayBase):
     that is shared with another library is the exception.
     """
 
-    __module__ = "tercet"
     __slots__ = ("__weakref__",)
 
     def __init__(self, *_: object) -> None:
@@ -338,7 +337,7 @@ class Array(_core.ArrayBase):
     __ne__ = _equality(_core.not_equal)  # type: ignore[assignment]
 
     def __repr__(self) -> str:
-        return _core.to_string(self)
+        return tercet.to_string(self)
 
     def __format__(self, spec: str) -> str:
         return format(self._number("a formatted number"), spec) if spec else str(self)
@@ -384,12 +383,12 @@ class Array(_core.ArrayBase):
         return to_numpy(self, dtype, copy)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        from tercet._numpy import call_ufunc
+        from tercet._dispatch import call_ufunc
 
         return call_ufunc(self, ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
-        from tercet._numpy import call_function
+        from tercet._dispatch import call_function
 
         return call_function(self, function, types, arguments, options)
 

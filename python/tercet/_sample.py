@@ -1,13 +1,15 @@
 """Sampling images at given coordinates."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from tercet import _core
 from tercet._array import Array
 from tercet._windows import Size
 
 __all__ = [
+    "GridSampleGradients",
+    "SpatialTransformerGradients",
     "affine_grid",
     "affine_grid_backward",
     "grid_sample",
@@ -17,14 +19,28 @@ __all__ = [
     "warp_perspective",
 ]
 
-_Mode: TypeAlias = Literal["bilinear", "nearest", "bicubic"]
+Mode: TypeAlias = Literal["bilinear", "nearest", "bicubic"]
 _PaddingMode: TypeAlias = Literal["zeros", "border", "reflection"]
+
+
+class GridSampleGradients(NamedTuple):
+    """The result of `grid_sample_backward`."""
+
+    grad_x: Array | None
+    grad_grid: Array | None
+
+
+class SpatialTransformerGradients(NamedTuple):
+    """The result of `spatial_transformer_backward`."""
+
+    grad_x: Array | None
+    grad_theta: Array | None
 
 
 def grid_sample(
     x: Array,
     grid: Array,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
     align_corners: bool = False,
 ) -> Array:
@@ -36,20 +52,21 @@ def grid_sample_backward(
     grad: Array,
     x: Array,
     grid: Array,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
     align_corners: bool = False,
     *,
     need_grad_x: bool = True,
     need_grad_grid: bool = True,
-) -> tuple[Array | None, Array | None]:
+) -> GridSampleGradients:
     """The gradients of x and of the grid, given that of `grid_sample`'s result.
 
     One that is not needed is not computed, and is None.
     """
-    return _core.grid_sample_backward(
+    gradients = _core.grid_sample_backward(
         grad, x, grid, mode, padding_mode, align_corners, need_grad_x, need_grad_grid
     )
+    return GridSampleGradients(*gradients)
 
 
 def affine_grid(theta: Array, size: Sequence[int], align_corners: bool = False) -> Array:
@@ -68,7 +85,7 @@ def spatial_transformer(
     size: Sequence[int],
     align_corners: bool = False,
     *,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
 ) -> Array:
     """`grid_sample` at the points of `affine_grid`, which are not stored."""
@@ -81,25 +98,26 @@ def spatial_transformer_backward(
     theta: Array,
     align_corners: bool = False,
     *,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
     need_grad_x: bool = True,
     need_grad_theta: bool = True,
-) -> tuple[Array | None, Array | None]:
+) -> SpatialTransformerGradients:
     """The gradients of x and of theta, given that of `spatial_transformer`'s result.
 
     One that is not needed is not computed, and is None.
     """
-    return _core.spatial_transformer_backward(
+    gradients = _core.spatial_transformer_backward(
         grad, x, theta, mode, padding_mode, align_corners, need_grad_x, need_grad_theta
     )
+    return SpatialTransformerGradients(*gradients)
 
 
 def warp_perspective(
     x: Array,
     homography: Array,
     size: Size,
-    mode: _Mode = "bilinear",
+    mode: Mode = "bilinear",
     padding_mode: _PaddingMode = "zeros",
 ) -> Array:
     """Warps [H, W], [C, H, W] or [N, C, H, W] to `size`, which is (height, width).

@@ -20,8 +20,6 @@ class SiftOptions:
     Two are equal if they ask for the same features; masks count by the pixels that they keep.
     """
 
-    __module__ = "tercet"
-
     n_layers: int = 3
     contrast_threshold: float = 0.04
     edge_threshold: float = 10
@@ -41,7 +39,7 @@ class SiftOptions:
         try:
             return bool(_core.sift_options_equal(*mine, *theirs))
         except (TypeError, ValueError, OverflowError):
-            # Options that `sift` refuses ask for no features, so they count as they are written.
+            # C cannot hold some value, so all count as they are written.
             return all(
                 a is b or (isinstance(a, Real) and isinstance(b, Real) and a == b)
                 for a, b in zip(mine, theirs, strict=True)
@@ -66,7 +64,6 @@ class Features:
         options: those that found the features, if they are known.
     """
 
-    __module__ = "tercet"
     __slots__ = (
         "angle",
         "descriptors",
@@ -128,6 +125,7 @@ class Features:
         return self._with(arrays, self.options)
 
     def to_device(self, device: Device | str) -> "Features":
+        """The features on a device, with the mask of their options."""
         options = self.options
         if options is not None and options.mask is not None:
             options = replace(options, mask=options.mask.to_device(device))

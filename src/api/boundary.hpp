@@ -86,12 +86,17 @@ Dims dims_of(const char* name, const std::int64_t* values, std::int64_t count);
 Scalar scalar_of(const char* name, const tercet_scalar& scalar);
 std::vector<Array> arrays_of(const char* name, const tercet_array* const* handles,
                              std::int64_t count);
+const char* string_at(const char* name, const char* const* strings, std::size_t position);
 
 // Each is empty for the value that means "not given".
 std::optional<Array> optional_array(const tercet_array* handle);
 std::optional<DType> optional_dtype(tercet_dtype dtype);
 std::optional<std::int64_t> optional_integer(std::int64_t value);
 std::optional<Dims> optional_axes(const char* name, tercet_axes axes);
+
+inline DType float32_unless(tercet_dtype dtype) {
+  return optional_dtype(dtype).value_or(DType::float32);
+}
 
 inline Size2 size_of(tercet_size2 size) { return {size.height, size.width}; }
 

@@ -26,8 +26,8 @@ TERCET_API tercet_status tercet_repeat(const tercet_array* x, const tercet_array
 
 /* Moves elements toward higher positions, and around the end. There is one shift, or one for each
  * axis. If no axes are given, x rolls as if it were flat. */
-TERCET_API tercet_status tercet_roll(const tercet_array* x, const int64_t* shifts, int32_t count,
-                                     tercet_axes axes, tercet_array** result);
+TERCET_API tercet_status tercet_roll(const tercet_array* x, const int64_t* shift, int32_t count,
+                                     tercet_axes axis, tercet_array** result);
 
 /* What stands before "a b c". */
 typedef int32_t tercet_pad_mode;
@@ -41,14 +41,14 @@ enum {
 
 typedef struct tercet_pad_options {
   size_t struct_size;
-  tercet_scalar value;  /* 0 */
-  tercet_pad_mode mode; /* TERCET_PAD_CONSTANT */
-  int32_t reserved;     /* 0 */
+  tercet_scalar constant_values; /* 0 */
+  tercet_pad_mode mode;          /* TERCET_PAD_CONSTANT */
+  int32_t reserved;              /* 0 */
 } tercet_pad_options;
 
 TERCET_API tercet_status tercet_pad_options_init(tercet_pad_options* options, size_t size);
 
-/* There are widths for each of the `ndim` axes of x. A width may be greater than the axis. */
+/* Extends each of the `ndim` axes of x at both ends. A width may be greater than the axis. */
 TERCET_API tercet_status tercet_pad(const tercet_array* x, const int64_t* before,
                                     const int64_t* after, int32_t ndim,
                                     const tercet_pad_options* options, tercet_array** result);
