@@ -372,7 +372,7 @@ TEST_P(Resize, RefusesBadArguments) {
                resize_backward(astype(x, uint8), {2, 4, 4}));
   EXPECT_ERROR(value, "input_shape must be grad's 2x3x3 but for its last two extents, not 4x4",
                resize_backward(x, {4, 4}));
-  EXPECT_ERROR(value, "input_shape's plane must not be negative, but is -4x-4",
+  EXPECT_ERROR(value, "input_shape must be [..., H, W], with no negative extent, not 2x-4x-4",
                adaptive_avg_pool2d_backward(x, {2, -4, -4}));
   EXPECT_ERROR(value, "input_shape's plane is 1x4294967296, past the limit",
                adaptive_avg_pool2d_backward(x, {2, 1, Index{1} << 32}));

@@ -1,5 +1,6 @@
 #include "ops/checks.hpp"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,18 @@ Size2 check_image(std::string_view name, const Array& image) {
   }
   const Size2 size{image.shape()[-2], image.shape()[-1]};
   check_plane("the image", size);
+  return size;
+}
+
+Size2 check_input_shape(const Dims& shape, bool needs_four_axes) {
+  const bool has_axes = needs_four_axes ? shape.rank() == 4 : shape.rank() >= 2;
+  if (!has_axes || std::ranges::min(shape) < 0) {
+    fail(Fault::value, "input_shape must be {}, with no negative extent, not {}",
+         needs_four_axes ? "(N, C, H, W)" : "[..., H, W]", shape);
+  }
+  const Size2 size{shape[-2], shape[-1]};
+  check_plane("input_shape's plane", size);
+  checked_size(shape);
   return size;
 }
 

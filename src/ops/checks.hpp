@@ -25,6 +25,9 @@ void check_channels(std::int64_t channels);
 // Returns the size of the planes of [..., H, W].
 Size2 check_image(std::string_view name, const Array& image);
 
+// The same for the shape that a backward pass is to give, which some need to be (N, C, H, W).
+Size2 check_input_shape(const Dims& shape, bool needs_four_axes = false);
+
 // In `pattern`, a negative extent stands for any. `form` is how the message spells it.
 void check_shape(std::string_view name, const Array& array, const Dims& pattern,
                  std::string_view form);

@@ -52,14 +52,6 @@ Dims pooled_shape(const Dims& input_shape, const Tiling& tiling) {
   return input_shape.replace_last(2, {tiling.rows.count, tiling.columns.count});
 }
 
-Size2 check_input_shape(const Dims& shape) {
-  if (shape.rank() < 2 || std::ranges::min(shape) < 0) {
-    fail(Fault::value, "input_shape must be [..., H, W], with no negative extent, not {}", shape);
-  }
-  check_plane("input_shape's plane", {shape[-2], shape[-1]});
-  return {shape[-2], shape[-1]};
-}
-
 void check_grad(const Array& grad, const Dims& input_shape, const Tiling& tiling) {
   check_real("grad", grad);
   const Dims shape = pooled_shape(input_shape, tiling);

@@ -9,7 +9,6 @@
 namespace tercet::impl {
 namespace {
 
-Size2 plane_of(const Dims& shape) { return {shape[-2], shape[-1]}; }
 std::int64_t plane_size(const Array& pixels) { return pixels.shape()[1] * pixels.shape()[2]; }
 
 // Neighbouring threads or lanes take the interleaved runs of a band. Going down, they have the
@@ -103,17 +102,17 @@ Array forward(const Array& image, std::string_view size_name, Size2 size, const 
 void check_gradient(const Array& grad, const Dims& input_shape) {
   check_image("grad", grad);
   check_real("grad", grad);
+  check_input_shape(input_shape);
   if (input_shape.rank() != grad.rank() ||
       input_shape.replace_last(2, {}) != grad.shape().replace_last(2, {})) {
     fail(Fault::value, "input_shape must be grad's {} but for its last two extents, not {}",
          grad.shape(), input_shape);
   }
-  check_plane("input_shape's plane", plane_of(input_shape));
 }
 
 template <class AxisFor>
 Array backward(const Array& grad, const Dims& input_shape, const AxisFor& axis_for) {
-  if (checked_size(input_shape) == 0 || grad.is_empty()) {
+  if (input_shape.product() == 0 || grad.is_empty()) {
     return zeros(input_shape, grad.dtype(), grad.device());
   }
   return apply_axes(grad, transposed(axis_for(input_shape[-2], grad.shape()[-2])),

@@ -51,11 +51,7 @@ Dims check_forward(const Array& image, const Array& rois, Size2 output_size, dou
 
 void check_backward(const Array& grad, const Array& rois, const Dims& input_shape,
                     double spatial_scale) {
-  if (input_shape.rank() != 4 || std::ranges::min(input_shape) < 0) {
-    fail(Fault::value, "input_shape must be (N, C, H, W), with no negative extent, not {}",
-         input_shape);
-  }
-  check_plane("the image", {input_shape[2], input_shape[3]});
+  check_input_shape(input_shape, /*needs_four_axes=*/true);
   check_channels(input_shape[1]);
   check_real("grad", grad);
   check_boxes(rois, spatial_scale, "grad", grad);
@@ -73,7 +69,7 @@ void check_backward(const Array& grad, const Array& rois, const Dims& input_shap
 template <class Kernel>
 Array run_backward(const Array& grad, const Array& rois, const Dims& input_shape,
                    const Kernel& kernel) {
-  if (grad.is_empty() || checked_size(input_shape) == 0) {
+  if (grad.is_empty() || input_shape.product() == 0) {
     return zeros(input_shape, grad.dtype(), grad.device());
   }
   const DType real = real_for(grad.dtype());
