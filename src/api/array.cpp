@@ -7,7 +7,7 @@
 #include "core/registry.hpp"
 #include "ops/copy.hpp"
 #include "ops/create.hpp"
-#include "ops/external.hpp"
+#include "ops/index.hpp"
 
 using namespace tercet::impl;
 
@@ -91,17 +91,9 @@ tercet_status tercet_copy_into(tercet_array** destination, const tercet_array* s
   return guard("copy_into", [&] {
     tercet_array*& handle = required("destination", destination);
     const Array& old = array_of("destination", handle);
-    const Array& values = array_of("source", source);
-    if (old.is_external()) return overwrite_external(old, values);
-    if (handle == source) return;
-    if (is_writable(*handle)) old.evaluate_readers();
-    if (is_writable(*handle) && !old.recipe() && old.sharers() == 1 &&
-        !old.layout().is_broadcast()) {
-      overwrite(old, values);
-      return;
+    if (std::optional<Array> fresh =
+            copy_into(old, is_writable(*handle), array_of("source", source))) {
+      release(std::exchange(handle, new tercet_array(*std::move(fresh))));
     }
-    auto fresh = std::make_unique<tercet_array>(Array(old.shape(), old.dtype(), old.device()));
-    overwrite(fresh->value, values);
-    release(std::exchange(handle, fresh.release()));
   });
 }

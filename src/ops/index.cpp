@@ -1,10 +1,9 @@
 #include "ops/index.hpp"
 
 #include <algorithm>
+#include <initializer_list>
 #include <numeric>
-#include <utility>
 
-#include "core/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/copy.hpp"
 #include "ops/external.hpp"
@@ -20,6 +19,18 @@ void check_devices(const Array& x, std::span<const Subscript> subscripts) {
       check_same_device("x", x, "an index array", *array);
     }
   }
+}
+
+// Whether a write to x could be seen through no other array, but for those that the caller answers
+// for. They may be null. Pending arrays that read x are computed first, and so let go of it.
+bool may_write_in_place(const Array& x, bool is_only_reference,
+                        std::initializer_list<const Array*> excused = {}) {
+  if (!is_only_reference || x.layout().is_broadcast()) return false;
+  x.evaluate_readers();
+  const auto is_other_sharer = [&](const Array* array) {
+    return array != nullptr && array != &x && array->shares_storage_with(x);
+  };
+  return x.sharers() == 1 + std::ranges::count_if(excused, is_other_sharer);
 }
 
 // Rows lie in different stretches of memory, and columns at different places between strides.
@@ -103,23 +114,33 @@ std::optional<Array> set_item(const Array& x, bool is_only_reference,
   }
   if (std::optional<Array> filled = fill_by_mask(x, subscripts, values)) return filled;
 
-  // Once computed, pending arrays let go of x, which may then be written in place.
   values.evaluate();
-  if (is_only_reference) x.evaluate_readers();
-
-  // A value that is a view of x shares it twice, as given and as `values`.
-  const bool is_unseen =
-      !values.shares_storage_with(x)
-          ? x.sharers() == 1
-          : x.sharers() == 3 && value.array() != &x &&
-                are_apart(values.layout(), select(x.layout(), subscripts).layout);
-  if (is_only_reference && is_unseen && !x.layout().is_broadcast()) {
-    assign(x, select(x.layout(), subscripts), values);
-    return std::nullopt;
+  if (may_write_in_place(x, is_only_reference, {value.array(), &values})) {
+    const Selection selection = select(x.layout(), subscripts);
+    if (!values.shares_storage_with(x) || are_apart(values.layout(), selection.layout)) {
+      assign(x, selection, values);
+      return std::nullopt;
+    }
   }
   const Selection selection = select(Layout::row_major(x.shape()), subscripts);
   Array fresh = duplicate(x);
   assign(fresh, selection, values);
+  return fresh;
+}
+
+std::optional<Array> copy_into(const Array& x, bool is_only_reference, const Array& source) {
+  if (x.is_external()) {
+    overwrite_external(x, source);
+    return std::nullopt;
+  }
+  if (&x == &source) return std::nullopt;
+  // A pending x would be computed only to be overwritten.
+  if (!x.recipe() && may_write_in_place(x, is_only_reference)) {
+    overwrite(x, source);
+    return std::nullopt;
+  }
+  Array fresh(x.shape(), x.dtype(), x.device());
+  overwrite(fresh, source);
   return fresh;
 }
 

@@ -11,9 +11,10 @@ namespace tercet::impl {
 
 Array get_item(const Array& x, std::span<const Subscript> subscripts);
 
-// Writes into x if it is external, or if `is_only_reference` and no other array could see the
-// change. If not, it returns the array that is to take the place of x.
+// Both write into x if it is external, or if `is_only_reference` and no other array could see the
+// change. If not, they return the array that is to take the place of x.
 std::optional<Array> set_item(const Array& x, bool is_only_reference,
                               std::span<const Subscript> subscripts, const Operand& value);
+std::optional<Array> copy_into(const Array& x, bool is_only_reference, const Array& source);
 
 }  // namespace tercet::impl
