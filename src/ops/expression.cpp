@@ -206,8 +206,13 @@ Array combine(Step step, std::span<const Array> operands, const Dims& shape) {
 
 void evaluate(std::span<const Array> arrays) {
   if (arrays.size() == 1) return arrays.front().evaluate();
-  std::vector<Array> waiting(arrays.begin(), arrays.end());
-  while (!waiting.empty()) evaluate_first(waiting);
+  // Each pass tries all that wait, so the time grows with the square of their number.
+  constexpr std::size_t kMostWaiting = 64;
+  for (std::size_t first = 0; first < arrays.size(); first += kMostWaiting) {
+    const std::span group = arrays.subspan(first, std::min(kMostWaiting, arrays.size() - first));
+    std::vector<Array> waiting(group.begin(), group.end());
+    while (!waiting.empty()) evaluate_first(waiting);
+  }
 }
 
 bool is_fusing() { return fusion_switch().load(std::memory_order_relaxed); }
