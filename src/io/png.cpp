@@ -35,13 +35,13 @@ std::FILE* file_of(png_struct* png) { return static_cast<std::FILE*>(png_get_io_
 // libpng warns only of what it can do without.
 void on_warning(png_struct* /*png*/, const char* /*message*/) {}
 
-void read_bytes(png_struct* png, png_byte* bytes, std::size_t count) {
+void read_from_file(png_struct* png, png_byte* bytes, std::size_t count) {
   if (std::fread(bytes, 1, count, file_of(png)) == count) return;
   if (std::feof(file_of(png)) != 0) trap_of(png).spring_cut_off();
   trap_of(png).spring_errno();
 }
 
-void write_bytes(png_struct* png, png_byte* bytes, std::size_t count) {
+void write_to_file(png_struct* png, png_byte* bytes, std::size_t count) {
   if (std::fwrite(bytes, 1, count, file_of(png)) != count) trap_of(png).spring_errno();
 }
 
@@ -109,7 +109,7 @@ bool recognises(std::string_view head) { return head.starts_with("\x89PNG"); }
 
 DecodedImage decode(std::FILE* file, std::int64_t max_pixels) {
   Codec codec(Direction::read);
-  codec.call(png_set_read_fn, file, read_bytes);
+  codec.call(png_set_read_fn, file, read_from_file);
   skip_metadata_but_exif(codec);
   codec.call(png_read_info, codec.info());
   const std::int64_t height = codec.call(png_get_image_height, codec.info());
@@ -139,7 +139,7 @@ void encode(const Raster& raster, std::FILE* file) {
          raster.height(), raster.width());
   }
   Codec codec(Direction::write);
-  codec.call(png_set_write_fn, file, write_bytes, nullptr);
+  codec.call(png_set_write_fn, file, write_to_file, nullptr);
   codec.call(png_set_IHDR, codec.info(), raster.width(), raster.height(),
              raster.dtype() == DType::uint16 ? 16 : 8, kColorTypes[raster.channels() - 1],
              PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
