@@ -15,6 +15,9 @@
 
 namespace tercet::impl {
 
+// Bounds what a compressed file can hold. At best, deflate spends 2 bits on a run of 258 bytes.
+inline constexpr std::uint64_t kGreatestDeflateRatio = 1032;
+
 [[noreturn]] void fail_with(int error_number);
 [[noreturn]] inline void fail_cut_off() { fail(Fault::value, "the file is cut off"); }
 

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "io/error_trap.hpp"
+#include "io/file.hpp"
 #include "io/image_format.hpp"
 
 namespace tercet::impl {
@@ -115,6 +116,9 @@ DecodedImage decode(std::FILE* file, std::int64_t max_pixels) {
   const std::int64_t height = codec.call(png_get_image_height, codec.info());
   const std::int64_t width = codec.call(png_get_image_width, codec.info());
   check_pixel_count(height, width, max_pixels);
+  // libpng clears buffers for whole rows before it reads a pixel, and a row may take gigabytes.
+  const std::uint64_t most_bytes = length_of(file) * kGreatestDeflateRatio;
+  if (codec.call(png_get_rowbytes, codec.info()) > most_bytes) fail_cut_off();
 
   // A palette becomes RGB, 1 to 4 bits become 8, and a transparent color becomes alpha.
   codec.call(png_set_expand);

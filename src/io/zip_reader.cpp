@@ -10,9 +10,6 @@
 namespace tercet::impl {
 namespace {
 
-// At best, deflate spends 2 bits on a run of 258 bytes.
-constexpr std::uint64_t kGreatestDeflateRatio = 1032;
-
 // zlib counts in 32 bits.
 constexpr std::size_t kLongestRead = 1 << 20;
 

@@ -113,5 +113,15 @@ TEST_F(Png, RefusesAHugeClaimBeforeTakingMemory) {
                                    "but max_pixels is 1073741824"));
 }
 
+TEST_F(Png, RefusesARowThatTheFileCannotHold) {
+  const std::string header =
+      png_chunk("IHDR", bytes_of(1 << 30, 4) + bytes_of(1, 4) + "\x10\6\0\0\0"s);
+  const std::string file = png_file(noise(1, 1, 3)).replace(8, header.size(), header);
+  EXPECT_THAT(reading(file), fails(ErrorKind::value, "cut off"));
+
+  const Pixels blank = flat(1, 900'000, {0, 0, 0, 0});
+  EXPECT_EQ(read_unchanged(png_file(blank, {.bits = 16})), blank);
+}
+
 }  // namespace
 }  // namespace tercet::test
