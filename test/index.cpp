@@ -117,6 +117,16 @@ TEST_P(Subscripting, MatchesReferenceOnRandomSubscripts) {
   }
 }
 
+// The two index arrays become one, along all 2^24 elements from the first corner to the last.
+TEST_P(Subscripting, PicksFromAHugeBroadcastWithoutOverflow) {
+  constexpr Index kSide = 1 << 12, kBatch = Index{1} << 40;
+  const Slice ends{.step = kSide - 1};
+  const Array corners = zeros({kSide, kSide}, uint8, device())[{ends, ends}];
+  const Array none = zeros({0}, int64, device());
+  EXPECT_EQ((broadcast_to(corners, {kBatch, 2, 2})[{Slice{}, none, none}].shape()),
+            (Shape{kBatch, 0}));
+}
+
 TEST_P(Subscripting, MovesEveryWidth) {
   for (const DType dtype : supported(kDTypeOfEachWidth)) {
     for (const Index width : {1, 3, 16, 4099}) {

@@ -137,7 +137,7 @@ void check_indices(const Array& indices, int axis, std::int64_t extent) {
 
 Array gather(const Array& table, const Array& indices, int axis) {
   const Dims shape = picked_shape(table, indices, axis);
-  if (table.is_empty()) return zeros(shape, table.dtype(), table.device());
+  if (table.shape()[axis] == 0) return zeros(shape, table.dtype(), table.device());
   Array picked(shape, table.dtype(), table.device());
   if (picked.is_empty()) return picked;
   Call call(table.device());
@@ -153,7 +153,7 @@ Array gather(const Array& table, const Array& indices, int axis) {
 void scatter(const Array& table, const Array& indices, int axis, const Array& values) {
   const Dims shape = picked_shape(table, indices, axis);
   const Array picked = broadcast_to(values, shape);
-  if (picked.is_empty() || table.is_empty()) return;
+  if (picked.is_empty() || table.shape()[axis] == 0) return;
   Call call(table.device());
   call.kernels().index.scatter(
       call, lookup_of(table, axis,

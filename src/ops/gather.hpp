@@ -18,7 +18,8 @@ void check_index(std::int64_t index, int axis, std::int64_t extent);
 void check_indices(const Array& indices, int axis, std::int64_t extent);
 
 // In these two, the indices are int64 and of the table's rank, and broadcast with it on the other
-// axes. One that is out of range gives 0, or is passed over.
+// axes. One that is out of range gives 0, or is passed over. The axis may span the memory of the
+// others too, so the table's size may be too large to count.
 Array gather(const Array& table, const Array& indices, int axis);
 
 // Writes into the table's memory, whoever shares it. No element may be named twice. The values have
