@@ -78,8 +78,8 @@ Device::Device(const char* backend, int index, std::unique_ptr<Driver> driver)
 
 // The host goes on working in a forked child, so no other thread may hold its locks at that moment.
 void Device::prepare_host_for_forks() {
+  default_stream();  // First: if it fails, this device is destroyed.
   static Device* const host = this;
-  default_stream();
   const auto lock = [] { std::lock(host->pool_.mutex(), host->streams_mutex_); };
   const auto unlock = [] {
     host->pool_.mutex().unlock();
