@@ -40,9 +40,10 @@ void ReadAhead::start_more() {
     if (error) size = 0;
     bytes += size;
     if (bytes > kMostBytes && !pending_.empty()) return;
+    // If no thread can be had, next() does the reading.
+    constexpr auto kPolicy = std::launch::async | std::launch::deferred;
     pending_.push_back(
-        {.photo = std::async(std::launch::async, read_image, paths_[started_], options_),
-         .file_size = size});
+        {.photo = std::async(kPolicy, read_image, paths_[started_], options_), .file_size = size});
   }
 }
 
