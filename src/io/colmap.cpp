@@ -11,7 +11,6 @@
 #include <set>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "core/registry.hpp"
 #include "io/file.hpp"
@@ -25,13 +24,6 @@ constexpr std::int64_t kLargestIndex = std::numeric_limits<std::int32_t>::max();
 
 // COLMAP has the corner of the first pixel at 0, and not its centre.
 constexpr float kHalfPixel = 0.5F;
-
-template <class Value>
-std::vector<Value> values_of(const Array& array) {
-  std::vector<Value> values(array.size());
-  to_host(array, std::as_writable_bytes(std::span(values)));
-  return values;
-}
 
 void check_name(std::string_view name) {
   if (name.empty()) fail(Fault::value, "an image's name is empty");
@@ -63,7 +55,7 @@ void check_list(std::span<const NamedMatches> list) {
 
 std::string text_of(const NamedMatches& matches) {
   const auto indices =
-      values_of<std::int64_t>(astype(to_device(matches.pairs, host_device()), DType::int64));
+      to_vector<std::int64_t>(astype(to_device(matches.pairs, host_device()), DType::int64));
   std::string text = fmt::format("{} {}\n", matches.name_a, matches.name_b);
   for (std::size_t at = 0; at < indices.size(); ++at) {
     if (indices[at] < 0 || indices[at] > kLargestIndex) {
@@ -82,10 +74,10 @@ void write_colmap_features(const std::filesystem::path& path, const Features& fe
     if (features.descriptors.shape()[1] != kDescriptorLength) {
       fail(Fault::value, "COLMAP needs descriptors, but these features have none");
     }
-    const auto xy = values_of<float>(features.xy);
-    const auto scales = values_of<float>(features.scale);
-    const auto angles = values_of<float>(features.angle);
-    const auto descriptors = values_of<std::uint8_t>(features.descriptors);
+    const auto xy = to_vector<float>(features.xy);
+    const auto scales = to_vector<float>(features.scale);
+    const auto angles = to_vector<float>(features.angle);
+    const auto descriptors = to_vector<std::uint8_t>(features.descriptors);
 
     PendingFile file(path);
     write_text(file.stream(), fmt::format("{} {}\n", scales.size(), kDescriptorLength));

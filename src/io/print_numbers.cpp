@@ -143,10 +143,7 @@ Words print_reals(std::span<const double> values, DType dtype, std::int64_t prec
 // Converts on the host, since a device may lack float64.
 template <class T>
 std::vector<T> download_as(const Array& x) {
-  std::vector<T> values(x.size());
-  to_host(astype(to_device(x, host_device()), kDTypeOf<T>),
-          std::as_writable_bytes(std::span(values)));
-  return values;
+  return to_vector<T>(astype(to_device(x, host_device()), kDTypeOf<T>));
 }
 
 template <class Integer>

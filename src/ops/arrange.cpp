@@ -77,8 +77,7 @@ Array repeat_each(const Array& x, const Array& repeats, int axis) {
     fail(Fault::value, "cannot repeat something {} times", *wrong);
   }
   const Array ends = cumulative_sum(counts);
-  std::int64_t total = 0;
-  to_host(slice(ends, 0, -1, {}), std::as_writable_bytes(std::span(&total, 1)));
+  const auto total = to_item<std::int64_t>(slice(ends, 0, -1, {}));
   if (x.is_empty())
     return {x.shape().without(axis).with_inserted(axis, total), x.dtype(), x.device()};
   return gather(

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "core/array.hpp"
 
@@ -14,6 +15,20 @@ Array zeros(const Dims& shape, DType dtype, Device& device);
 
 Array from_host(std::span<const std::byte> bytes, const Dims& shape, DType dtype, Device& device);
 void to_host(const Array& x, std::span<std::byte> bytes);
+
+// The bytes of x as one T, or as many as they make. Nothing is converted.
+template <class T>
+T to_item(const Array& x) {
+  T item{};
+  to_host(x, std::as_writable_bytes(std::span(&item, 1)));
+  return item;
+}
+template <class T>
+std::vector<T> to_vector(const Array& x) {
+  std::vector<T> items(x.bytes() / sizeof(T));
+  to_host(x, std::as_writable_bytes(std::span(items)));
+  return items;
+}
 
 // Row-major, in new memory.
 Array duplicate(const Array& x);

@@ -3,7 +3,6 @@
 #include <array>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include "backend/portable/sift_types.h"
 #include "core/fail.hpp"
@@ -17,12 +16,6 @@ Array checked_mask(const Array& mask) {
   if (mask.rank() != 2) check_shape("mask", mask, {1, -1, -1}, "[H, W] or [1, H, W]");
   check_kinds("mask", mask.dtype(), kWhole);
   return as_value(reshape(dense(mask, DType::bool_), {mask.shape()[-2], mask.shape()[-1]}));
-}
-
-std::vector<std::byte> bytes_of(const Array& x) {
-  std::vector<std::byte> bytes(x.bytes());
-  to_host(x, bytes);
-  return bytes;
 }
 
 void check_field(const char* name, const Array& field, const Dims& shape, DType dtype,
@@ -75,7 +68,8 @@ bool are_equal(const SiftOptions& a, const SiftOptions& b) {
   };
   if (numbers(a) != numbers(b)) return false;
   if (!a.mask || !b.mask) return !a.mask && !b.mask;
-  return a.mask->shape() == b.mask->shape() && bytes_of(*a.mask) == bytes_of(*b.mask);
+  return a.mask->shape() == b.mask->shape() &&
+         to_vector<std::byte>(*a.mask) == to_vector<std::byte>(*b.mask);
 }
 
 Array no_descriptors(std::int64_t count, Device& device) {

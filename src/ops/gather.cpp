@@ -113,12 +113,8 @@ std::optional<std::int64_t> find_outside(const Array& indices, std::int64_t low,
                                          std::int64_t high) {
   if (indices.is_empty()) return std::nullopt;
   const Array run = contiguous(indices);
-  std::int32_t is_raised = 0;
-  to_host(flag_outside(run, low, high), std::as_writable_bytes(std::span(&is_raised, 1)));
-  if (is_raised == 0) return std::nullopt;
-
-  std::vector<std::int64_t> values(run.size());
-  to_host(run, std::as_writable_bytes(std::span(values)));
+  if (to_item<std::int32_t>(flag_outside(run, low, high)) == 0) return std::nullopt;
+  const auto values = to_vector<std::int64_t>(run);
   return *std::ranges::find_if(values,
                                [&](std::int64_t value) { return value < low || value > high; });
 }

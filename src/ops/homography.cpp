@@ -55,17 +55,10 @@ void check_arguments(const Array& a, const Array& b, double threshold) {
 
 Dims model_shape(std::int64_t count) { return {count, sizeof(Model) / sizeof(std::int32_t)}; }
 
-std::vector<Model> download(const Array& list) {
-  std::vector<Model> models(list.shape()[0]);
-  to_host(list, std::as_writable_bytes(std::span(models)));
-  return models;
-}
-
 // The longer side of the box around the points of b.
 float extent_of_b(const Array& pairs) {
   const std::size_t count = pairs.shape()[1];
-  std::vector<float> values(pairs.size());
-  to_host(pairs, std::as_writable_bytes(std::span(values)));
+  const auto values = to_vector<float>(pairs);
   const auto extent = [&](std::size_t row) {
     const auto [low, high] = std::ranges::minmax(std::span(values).subspan(row * count, count));
     return high - low;
@@ -98,7 +91,7 @@ class Ransac {
     const Array all = rows.size() > kMostSearchedPairs ? gather(rows, rows.size()) : searched;
     const Array list =
         from_host(std::as_bytes(std::span(&best, 1)), model_shape(1), DType::int32, device());
-    return better_of(best, download(refine(list, all, kFinalReaches, searched)).front());
+    return better_of(best, to_item<Model>(refine(list, all, kFinalReaches, searched)));
   }
 
   Array flags(const Model& model) const {
@@ -147,8 +140,8 @@ class Ransac {
     for (int first = 0, batch = kFirstBatch; samples < kMostSamples;
          first += batch, batch = std::min(2 * batch, kLargestBatch)) {
       const Array leaders = find_leaders(pairs, {seed_, first, threshold_, least_spread}, batch);
-      const std::vector<Model> refined = download(refine(leaders, pairs, kSearchReaches, pairs));
-      const std::vector<Model> rough = download(leaders);
+      const auto refined = to_vector<Model>(refine(leaders, pairs, kSearchReaches, pairs));
+      const auto rough = to_vector<Model>(leaders);
       for (int at = 0; at < kLeaders; ++at) {
         const Model model = better_of(rough[at], refined[at]);
         if (model.support >= kSampleSize && model.score > best.score) best = model;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "backend/nms.hpp"
 #include "core/call.hpp"
@@ -61,9 +60,7 @@ Array nms(const Array& boxes, const Array& scores, double iou_threshold,
        .kept_count = call.write(kept_count)},
       corners.dtype() == DType::float64 ? iou_threshold : rounded_down(iou_threshold));
 
-  std::int32_t found = 0;
-  to_host(kept_count, std::as_writable_bytes(std::span(&found, 1)));
-  return slice(kept, 0, 0, found);
+  return slice(kept, 0, 0, to_item<std::int32_t>(kept_count));
 }
 
 }  // namespace tercet::impl

@@ -1,7 +1,5 @@
 #include "ops/nonzero.hpp"
 
-#include <span>
-
 #include "backend/reduce.hpp"
 #include "backend/scan.hpp"
 #include "base/arithmetic.hpp"
@@ -26,12 +24,6 @@ Array running_counts(const Array& mask) {
   return counts.size() == 1 ? counts : cumulative_sum(counts, 1);
 }
 
-std::int64_t last_of(const Array& counts) {
-  std::int64_t last = 0;
-  to_host(slice(counts, 1, -1, {}), std::as_writable_bytes(std::span(&last, 1)));
-  return last;
-}
-
 // The coordinates that the nonzero elements have if x is given this shape.
 std::vector<Array> coordinates_in(const Array& x, const Dims& shape) {
   std::vector<Array> lists;
@@ -46,7 +38,7 @@ std::vector<Array> coordinates_in(const Array& x, const Dims& shape) {
   }
   const Array mask = as_runs(dense(x, DType::bool_), 0, x.rank());
   const Array counts = running_counts(mask);
-  allocate(last_of(counts));
+  allocate(to_item<std::int64_t>(slice(counts, 1, -1, {})));
   if (lists.front().is_empty()) return lists;
 
   const Dims strides = Layout::row_major(shape).strides;

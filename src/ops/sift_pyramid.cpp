@@ -128,8 +128,7 @@ Array Pyramid::detect(std::int64_t max_bytes) const {
     kernels.refine(call, pyramid, list(sites, 0), call.write(claims), list(keypoints, 1));
     if (!options_.upright) kernels.orient(call, pyramid, list(keypoints, 1), list(oriented, 2));
 
-    std::array<std::uint32_t, 3> found{};
-    to_host(counts, std::as_writable_bytes(std::span(found)));
+    const auto found = to_item<std::array<std::uint32_t, 3>>(counts);
     const std::int64_t longest = std::ranges::max(found);
     if (longest <= capacity) return slice(oriented, 0, 0, found[options_.upright ? 1 : 2]);
     capacity = longest + longest / 2;
