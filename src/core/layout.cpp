@@ -10,9 +10,6 @@
 namespace tercet::impl {
 namespace {
 
-// Leaves room to count bytes of the widest dtype, and to round them up.
-constexpr std::int64_t kMaxElements = std::int64_t{1} << 58;
-
 // Zero extents are passed over, so that every partial product and stride is safe too.
 void check_shape(const Dims& shape) {
   std::int64_t elements = 1;

@@ -10,6 +10,9 @@
 
 namespace tercet::impl {
 
+// Leaves room to count bytes of the widest dtype, and to round them up.
+inline constexpr std::int64_t kMaxElements = std::int64_t{1} << 58;
+
 struct Layout {
   Dims shape;
   Dims strides;

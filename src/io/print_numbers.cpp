@@ -12,6 +12,7 @@
 
 #include "core/registry.hpp"
 #include "ops/copy.hpp"
+#include "ops/float_format.hpp"
 
 namespace tercet::impl {
 namespace {
@@ -34,9 +35,7 @@ double value_of(std::string_view digits) {
 
 // The distance between the values of a 16-bit float type around one that is not zero.
 double spacing(double value, DType dtype) {
-  const auto [fraction_bits, least_exponent] =
-      dtype == DType::float16 ? std::pair(10, -14) : std::pair(7, -126);
-  return std::ldexp(1.0, std::max(std::ilogb(value), least_exponent) - fraction_bits);
+  return std::ldexp(1.0, float_format(dtype).spacing_exponent(value));
 }
 
 // The decimal with the fewest digits that rounds to this finite value of the dtype.

@@ -67,6 +67,13 @@ void check_same_device(std::string_view name, const Array& array, std::string_vi
   }
 }
 
+void check_matches_x(std::string_view name, const Array& array, const Array& x) {
+  check_same_device(name, array, "x", x);
+  if (array.dtype() != x.dtype()) {
+    fail(Fault::type, "{} must be {} like x, not {}", name, x.dtype(), array.dtype());
+  }
+}
+
 void check_kinds(std::string_view name, DType dtype, Kinds kinds) {
   if (is(dtype, kinds)) return;
   std::vector<std::string_view> words;

@@ -37,6 +37,9 @@ void check_matrices(std::string_view name, const Array& array);
 void check_same_device(std::string_view name, const Array& array, std::string_view other_name,
                        const Array& other);
 
+// In device and dtype.
+void check_matches_x(std::string_view name, const Array& array, const Array& x);
+
 void check_kinds(std::string_view name, DType dtype, Kinds kinds);
 void check_real(std::string_view name, const Array& array);
 void check_ordered(std::string_view name, const Array& array);

@@ -7,6 +7,7 @@
 #include "base/arithmetic.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
+#include "ops/checks.hpp"
 #include "ops/copy.hpp"
 #include "ops/multiply.hpp"
 #include "ops/shape.hpp"
@@ -33,13 +34,6 @@ struct Convolution {
     return {images.dtype(), images.shape()[0], groups, weights.shape()[1], group_filters(), tiling};
   }
 };
-
-void check_matches_x(std::string_view name, const Array& array, const Array& x) {
-  check_same_device(name, array, "x", x);
-  if (array.dtype() != x.dtype()) {
-    fail(Fault::type, "{} must be {} like x, not {}", name, x.dtype(), array.dtype());
-  }
-}
 
 void check_arguments(const Array& x, const Array& weight, const std::optional<Array>& bias,
                      std::int64_t groups) {

@@ -15,10 +15,8 @@
 namespace tercet::impl {
 namespace {
 
-constexpr double kMostElements = 0x1p58;
-
 std::int64_t checked_count(double count) {
-  if (!(count <= kMostElements)) {
+  if (!(count <= static_cast<double>(kMaxElements))) {
     fail(Fault::value, "the range has {} elements, but the limit is 2^58", count);
   }
   return static_cast<std::int64_t>(std::max(count, 0.0));

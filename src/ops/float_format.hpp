@@ -14,10 +14,15 @@ struct FloatFormat {
   double greatest() const { return std::ldexp(2 - epsilon(), greatest_exponent); }
   double smallest_normal() const { return std::ldexp(1, 1 - greatest_exponent); }
 
+  // The numbers of this format around the value lie this power of two apart.
+  int spacing_exponent(double value) const {
+    return std::max(std::ilogb(value), 1 - greatest_exponent) - fraction_bits;
+  }
+
   // The least number of this format that is not less than the value.
   double round_up(double value) const {
-    const int spacing = std::max(std::ilogb(value), 1 - greatest_exponent) - fraction_bits;
-    return std::ldexp(std::ceil(std::ldexp(value, -spacing)), spacing);
+    const int exponent = spacing_exponent(value);
+    return std::ldexp(std::ceil(std::ldexp(value, -exponent)), exponent);
   }
 };
 

@@ -13,14 +13,11 @@
 namespace tercet::impl {
 namespace {
 
-// As for a shape, this leaves room to count bytes.
-constexpr std::int64_t kLongestReach = std::int64_t{1} << 58;
-
 // A stride that is never taken may hold anything.
 Layout foreign_layout(const Dims& shape, const std::optional<Dims>& strides) {
   Layout layout = Layout::row_major(shape);
   if (!strides || shape.product() == 0) return layout;
-  std::int64_t room = kLongestReach;
+  std::int64_t room = kMaxElements;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     const std::int64_t stride = (*strides)[axis], steps = shape[axis] - 1;
     const std::int64_t longest = room / std::max<std::int64_t>(steps, 1);

@@ -17,10 +17,7 @@ NeededGradients sample_backward(const Array& grad, const Array& image, const Arr
                                 const Sampling& sampling, SampleNeeds needs) {
   const Dims shape = sampled_shape(image, sampling);
   check_shape("grad", grad, shape, fmt::format("{} like the samples", shape));
-  check_same_device("grad", grad, "x", image);
-  if (grad.dtype() != image.dtype()) {
-    fail(Fault::type, "grad must be {} like x, not {}", image.dtype(), grad.dtype());
-  }
+  check_matches_x("grad", grad, image);
   Device& device = image.device();
   const bool finds_image = needs.grad_image && !grad.is_empty();
   // A matrix has no use for the zeros that points get under `nearest`.

@@ -15,7 +15,7 @@ using Kernel = void (WrapKernels::*)(Launch&, const View&, const View&, const Ti
 Tiling tile_output(std::string_view name, const Array& terms, Size2 size, const Window& window) {
   check_kinds(name, terms.dtype(), kNumeric);
   check_plane("output_size", size);
-  return tile(terms.with_layout({{size.height, size.width}, {0, 0}}), window);
+  return tile(size, window);
 }
 
 Array add_windows(Kernel kernel, const Array& terms, const Tiling& tiling, const Dims& shape) {
