@@ -1,7 +1,5 @@
 #include "core/allocator.hpp"
 
-#include <utility>
-
 #include "core/device.hpp"
 #include "core/fail.hpp"
 

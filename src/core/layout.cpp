@@ -1,7 +1,6 @@
 #include "core/layout.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <utility>
 

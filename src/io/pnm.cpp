@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 

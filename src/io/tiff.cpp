@@ -1,9 +1,7 @@
 // TIFF, through libtiff: what the samples mean, and writing.
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <limits>
-#include <memory>
 #include <numeric>
 #include <string_view>
 #include <vector>

@@ -1,6 +1,5 @@
 #include "ops/arrange.hpp"
 
-#include <algorithm>
 #include <vector>
 
 #include "core/fail.hpp"

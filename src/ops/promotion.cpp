@@ -1,6 +1,5 @@
 #include "ops/promotion.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace tercet::impl {

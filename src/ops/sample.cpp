@@ -1,7 +1,5 @@
 #include "ops/sample.hpp"
 
-#include <algorithm>
-
 #include "backend/sample.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"

@@ -1,7 +1,5 @@
 #include "ops/sample_backward.hpp"
 
-#include <algorithm>
-
 #include "backend/sample_backward.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"

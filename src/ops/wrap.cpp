@@ -1,7 +1,5 @@
 #include "ops/wrap.hpp"
 
-#include <algorithm>
-
 #include "backend/wrap.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
