@@ -137,7 +137,7 @@ add_library(tercet SHARED
   ops/roi.cpp
   ops/sample.cpp
   ops/sample_backward.cpp
-  ops/sample_checks.cpp
+  ops/sample_plan.cpp
   ops/scalar.cpp
   ops/scan.cpp
   ops/selection.cpp

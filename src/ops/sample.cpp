@@ -5,7 +5,7 @@
 #include "core/fail.hpp"
 #include "ops/channels_last.hpp"
 #include "ops/copy.hpp"
-#include "ops/sample_checks.hpp"
+#include "ops/sample_plan.hpp"
 #include "ops/shape.hpp"
 
 namespace tercet::impl {

@@ -6,7 +6,7 @@
 #include "ops/channels_last.hpp"
 #include "ops/copy.hpp"
 #include "ops/reduce.hpp"
-#include "ops/sample_checks.hpp"
+#include "ops/sample_plan.hpp"
 
 namespace tercet::impl {
 namespace {

@@ -1,4 +1,4 @@
-#include "ops/sample_checks.hpp"
+#include "ops/sample_plan.hpp"
 
 #include <algorithm>
 
