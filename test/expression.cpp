@@ -183,6 +183,21 @@ TEST_P(Expression, LetsGoOfItsInputsOnceComputed) {
   EXPECT_EQ(in_use(), before + (1 << 20));
 }
 
+// If each pass tried every array that still waits, this would not end in time.
+TEST_P(Expression, EvaluatesVeryManyArraysInOneCall) {
+  const int count = is_cpu() ? 100'001 : 201;
+  const Array x = upload({{1}, int32, {7}});
+  Arrays sums;
+  sums.reserve(count);
+  for (int at = 0; at < count; ++at) sums.push_back(x + at);
+  const Index before = in_use();
+  eval(sums);
+  const Index computed = in_use();
+  EXPECT_GT(computed, before);
+  for (int at = 0; at < count; ++at) ASSERT_EQ(sums[at].item<int>(), 7 + at);
+  EXPECT_EQ(in_use(), computed) << "some were still pending";
+}
+
 TEST_P(Expression, ALongLoopStaysShortAndHoldsLittle) {
   constexpr Index kBytes = 4096;
   Array counter = zeros({kBytes / 4}, int32, device());
