@@ -339,8 +339,6 @@ TEST_P(Pooling, RefusesBadArguments) {
                avg_pool2d_backward(x, {6, 6}, {2}));
   EXPECT_ERROR(value, "input_shape must be [..., H, W]", avg_pool2d_backward(x, {4}, {2}));
   EXPECT_ERROR(value, "with no negative extent", max_pool2d_backward(x, indices, {-4, 4}, {2}));
-  EXPECT_ERROR(value, "is too large: the limit is 2^58 elements",
-               avg_pool2d_backward(x, {Index{1} << 32, Index{1} << 32, 4, 4}, {2}));
   EXPECT_ERROR(type, "grad must have a float dtype, not int64",
                max_pool2d_backward(indices, indices, {4, 4}, {2}));
   EXPECT_ERROR(type, "indices must be int32 or int64, not float32", max_unpool2d(x, x, 4));

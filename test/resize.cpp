@@ -376,6 +376,8 @@ TEST_P(Resize, RefusesBadArguments) {
                adaptive_avg_pool2d_backward(x, {2, -4, -4}));
   EXPECT_ERROR(value, "input_shape's plane is 1x4294967296, past the limit",
                adaptive_avg_pool2d_backward(x, {2, 1, Index{1} << 32}));
+  EXPECT_ERROR(value, "is too large: the limit is 2^58 elements",
+               adaptive_avg_pool2d_backward(x, {Index{1} << 62, 4, 4}));
 }
 
 }  // namespace
