@@ -1,7 +1,6 @@
 #include "core/layout.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <utility>
 
@@ -9,9 +8,6 @@
 
 namespace tercet::impl {
 namespace {
-
-// Leaves room to count bytes of the widest dtype, and to round them up.
-constexpr std::int64_t kMaxElements = std::int64_t{1} << 58;
 
 // Zero extents are passed over, so that every partial product and stride is safe too.
 void check_shape(const Dims& shape) {

@@ -1,5 +1,6 @@
 #include "ops/checks.hpp"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,18 @@ Size2 check_image(std::string_view name, const Array& image) {
   return size;
 }
 
+Size2 check_input_shape(const Dims& shape, bool needs_four_axes) {
+  const bool has_axes = needs_four_axes ? shape.rank() == 4 : shape.rank() >= 2;
+  if (!has_axes || std::ranges::min(shape) < 0) {
+    fail(Fault::value, "input_shape must be {}, with no negative extent, not {}",
+         needs_four_axes ? "(N, C, H, W)" : "[..., H, W]", shape);
+  }
+  const Size2 size{shape[-2], shape[-1]};
+  check_plane("input_shape's plane", size);
+  checked_size(shape);
+  return size;
+}
+
 void check_shape(std::string_view name, const Array& array, const Dims& pattern,
                  std::string_view form) {
   bool matches = array.rank() == pattern.rank();
@@ -51,6 +64,13 @@ void check_same_device(std::string_view name, const Array& array, std::string_vi
   if (&array.device() != &other.device()) {
     fail(Fault::value, "{} is on {}, but {} is on {}; move one with to_device", name,
          array.device().id(), other_name, other.device().id());
+  }
+}
+
+void check_matches_x(std::string_view name, const Array& array, const Array& x) {
+  check_same_device(name, array, "x", x);
+  if (array.dtype() != x.dtype()) {
+    fail(Fault::type, "{} must be {} like x, not {}", name, x.dtype(), array.dtype());
   }
 }
 

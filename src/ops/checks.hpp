@@ -25,6 +25,9 @@ void check_channels(std::int64_t channels);
 // Returns the size of the planes of [..., H, W].
 Size2 check_image(std::string_view name, const Array& image);
 
+// The same for the shape that a backward pass is to give, which some need to be (N, C, H, W).
+Size2 check_input_shape(const Dims& shape, bool needs_four_axes = false);
+
 // In `pattern`, a negative extent stands for any. `form` is how the message spells it.
 void check_shape(std::string_view name, const Array& array, const Dims& pattern,
                  std::string_view form);
@@ -33,6 +36,9 @@ void check_matrices(std::string_view name, const Array& array);
 
 void check_same_device(std::string_view name, const Array& array, std::string_view other_name,
                        const Array& other);
+
+// In device and dtype.
+void check_matches_x(std::string_view name, const Array& array, const Array& x);
 
 void check_kinds(std::string_view name, DType dtype, Kinds kinds);
 void check_real(std::string_view name, const Array& array);

@@ -113,12 +113,8 @@ std::optional<std::int64_t> find_outside(const Array& indices, std::int64_t low,
                                          std::int64_t high) {
   if (indices.is_empty()) return std::nullopt;
   const Array run = contiguous(indices);
-  std::int32_t is_raised = 0;
-  to_host(flag_outside(run, low, high), std::as_writable_bytes(std::span(&is_raised, 1)));
-  if (is_raised == 0) return std::nullopt;
-
-  std::vector<std::int64_t> values(run.size());
-  to_host(run, std::as_writable_bytes(std::span(values)));
+  if (to_item<std::int32_t>(flag_outside(run, low, high)) == 0) return std::nullopt;
+  const auto values = to_vector<std::int64_t>(run);
   return *std::ranges::find_if(values,
                                [&](std::int64_t value) { return value < low || value > high; });
 }
@@ -137,7 +133,7 @@ void check_indices(const Array& indices, int axis, std::int64_t extent) {
 
 Array gather(const Array& table, const Array& indices, int axis) {
   const Dims shape = picked_shape(table, indices, axis);
-  if (table.is_empty()) return zeros(shape, table.dtype(), table.device());
+  if (table.shape()[axis] == 0) return zeros(shape, table.dtype(), table.device());
   Array picked(shape, table.dtype(), table.device());
   if (picked.is_empty()) return picked;
   Call call(table.device());
@@ -153,7 +149,7 @@ Array gather(const Array& table, const Array& indices, int axis) {
 void scatter(const Array& table, const Array& indices, int axis, const Array& values) {
   const Dims shape = picked_shape(table, indices, axis);
   const Array picked = broadcast_to(values, shape);
-  if (picked.is_empty() || table.is_empty()) return;
+  if (picked.is_empty() || table.shape()[axis] == 0) return;
   Call call(table.device());
   call.kernels().index.scatter(
       call, lookup_of(table, axis,

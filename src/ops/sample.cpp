@@ -1,13 +1,11 @@
 #include "ops/sample.hpp"
 
-#include <algorithm>
-
 #include "backend/sample.hpp"
 #include "core/call.hpp"
 #include "core/fail.hpp"
 #include "ops/channels_last.hpp"
 #include "ops/copy.hpp"
-#include "ops/sample_checks.hpp"
+#include "ops/sample_plan.hpp"
 #include "ops/shape.hpp"
 
 namespace tercet::impl {
