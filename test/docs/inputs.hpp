@@ -38,26 +38,4 @@ struct Inputs {
 };
 }  // namespace interop
 
-namespace products {
-struct Inputs {
-  tc::Array a = noise({4, 4, 5}), b = noise({5, 4});
-  tc::Array queries = noise({6, 16}), keys = noise({6, 16});
-  tc::Array x = noise({2, 3, 8, 8}), weight = noise({4, 3, 3, 3}), bias = noise({4});
-};
-}  // namespace products
-
-namespace reductions {
-struct Inputs {
-  tc::Array x = noise({2, 3, 4, 5});
-};
-}  // namespace reductions
-
-namespace sorting {
-struct Inputs {
-  tc::Array scores = noise({4, 10}), samples = noise({20});
-  tc::Array edges = tc::linspace(-2, 2, 5);
-  tc::Array image = tc::random::integers({8, 8}, {.high = 4, .seed = 1});
-};
-}  // namespace sorting
-
 }  // namespace samples
