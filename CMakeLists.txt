@@ -12,7 +12,6 @@ option(TERCET_BUILD_CLI "Build the tercet command" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_INSTALL "Make the rules that install Tercet" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(TERCET_PYTHON "Build the Python package; needs nanobind" OFF)
-set(TERCET_SANITIZE "" CACHE STRING "Build with these sanitizers, as -fsanitize names them")
 
 # Cache entries without our prefix belong to the top project.
 if(PROJECT_IS_TOP_LEVEL)
@@ -28,7 +27,7 @@ if(TERCET_INSTALL OR TERCET_BUILD_CLI)
 endif()
 
 include(cmake/CompilerSettings.cmake)
-include(cmake/Sanitizers.cmake)
+include(cmake/Checkers.cmake)
 include(cmake/Precompile.cmake)
 include(cmake/Backends.cmake)
 

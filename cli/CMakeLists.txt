@@ -29,7 +29,7 @@ add_executable(tercet_cli
   text.cpp)
 target_include_directories(tercet_cli PRIVATE .)
 target_link_libraries(tercet_cli PRIVATE Tercet::tercet CLI11::CLI11 fmt::fmt Threads::Threads)
-tercet_precompile(tercet_cli <filesystem> <future> <fmt/format.h>)
+tercet_precompile(tercet_cli <filesystem> <future> <fmt/format.h> <tercet/tercet.hpp>)
 # Optimising the parser would only slow the build.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 

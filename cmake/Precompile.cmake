@@ -6,7 +6,8 @@ if(CMAKE_CXX_COMPILER_LAUNCHER AND NOT DEFINED CMAKE_DISABLE_PRECOMPILE_HEADERS)
 endif()
 
 # Precompiles the common standard headers and any further ones, which pays from about five sources
-# on. Name none of the project's own: a precompiled header's warnings are not shown.
+# on. A precompiled header's warnings are not shown, so name one of the project's own only if
+# another target compiles it plainly.
 function(tercet_precompile target)
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <atomic> <cmath> <functional> <memory> <mutex> <optional> <span> <string>

@@ -9,6 +9,8 @@ build_packages=(
   ocl-icd-opencl-dev pocl-opencl-icd
 )
 test_packages=(abigail-tools dpkg-dev file libgmock-dev libgtest-dev pkgconf)
+# shellcheck disable=SC2034 # The checkers use it.
+clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev llvm-22)
 
 say() { printf '==> %s\n' "$*" >&2; }
 

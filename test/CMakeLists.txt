@@ -2,7 +2,7 @@ find_package(GTest 1.12 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C CXX)
 
 set(skip_status 77)
-set(common_headers <complex> <filesystem> <random> <gtest/gtest.h>)
+set(common_headers <complex> <filesystem> <random> <gtest/gtest.h> <tercet/tercet.hpp>)
 
 add_library(tercet_test_support STATIC
   reference/blur.cpp
@@ -41,10 +41,11 @@ target_compile_definitions(tercet_test_support PRIVATE
 target_link_libraries(tercet_test_support PUBLIC Tercet::tercet GTest::gtest OpenMP::OpenMP_CXX)
 tercet_precompile(tercet_test_support ${common_headers})
 
-# The references do the work; optimising the test bodies would only slow the build.
-target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE -Og)
+# The references do the work, so the test bodies take whichever level compiles fastest.
+target_compile_options(tercet_test_support PRIVATE -O2 INTERFACE $<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>)
 
 add_executable(tercet_tests
+  agreement.cpp
   arrange.cpp
   blur.cpp
   cast.cpp
@@ -102,7 +103,7 @@ add_executable(tercet_tests
   view.cpp
   wrap.cpp)
 target_link_libraries(tercet_tests PRIVATE tercet_test_support)
-tercet_precompile(tercet_tests ${common_headers})
+tercet_precompile(tercet_tests ${common_headers} <support/device_test.hpp>)
 add_dependencies(tercet_tests
   tercet_example_corners tercet_example_kmeans tercet_example_regression)
 
@@ -115,6 +116,7 @@ add_executable(tercet_large_tests
   large/sift.cpp
   large/soak.cpp)
 target_link_libraries(tercet_large_tests PRIVATE tercet_test_support)
+tercet_precompile(tercet_large_tests ${common_headers} <support/device_test.hpp>)
 
 # Runs the tests that match the filter. Further arguments are properties of the CTest entry.
 function(tercet_add_run name program filter)
@@ -191,6 +193,16 @@ tercet_add_run(opencl_small_groups tercet_tests ${small_group_tests} COST 250 ${
 tercet_add_run(opencl_more_small_groups tercet_tests ${more_small_group_tests}
   LABELS large ${small_groups})
 
+# Oclgrind only reports, whatever it finds. It lacks instructions that its own optimiser emits.
+set(oclgrind oclgrind --data-races --check-api --build-options -cl-opt-disable)
+foreach(case FeatureMaps ChannelsLastPhotos)
+  add_test(NAME oclgrind.${case}
+    COMMAND ${oclgrind} $<TARGET_FILE:tercet_tests> --gtest_filter=Agreement.HoldsOn${case}/opencl)
+  set_tests_properties(oclgrind.${case} PROPERTIES LABELS oclgrind
+    ENVIRONMENT "TERCET_MEMORY_CACHE_MB=0;TERCET_REQUIRE_BACKENDS=opencl"
+    FAIL_REGULAR_EXPRESSION "Kernel: ;OCLGRIND;Oclgrind")
+endforeach()
+
 foreach(backend cpu cuda opencl)
   tercet_add_run(large_${backend} tercet_large_tests "*/${backend}" LABELS large RUN_SERIAL ON)
 endforeach()
@@ -213,6 +225,9 @@ if(TERCET_BUILDS_OPENCL)
   tercet_add_host_program(opencl OpenCL::OpenCL)
   target_compile_definitions(tercet_opencl_interop_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 endif()
+
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
 add_subdirectory(c)
 if(TERCET_BUILD_CLI)
