@@ -1,10 +1,15 @@
 # For the presets asan, tsan and coverage, which need Clang. To save time they build only this
-# machine's instruction set, and optimise only the CPU's kernels and the tests' references.
+# machine's instruction set, and optimise little.
 if(NOT CMAKE_BUILD_TYPE STREQUAL Checked)
   return()
 endif()
 add_compile_options(-gline-tables-only -fno-omit-frame-pointer -march=native)
 add_compile_definitions(HWY_COMPILE_ONLY_STATIC _GLIBCXX_ASSERTIONS)
+
+# The few tests of threads run faster than the optimiser would.
+if(NOT TERCET_SANITIZE STREQUAL thread)
+  set(TERCET_KERNEL_OPTIMISATION -O1)
+endif()
 
 if(TERCET_SANITIZE)
   add_compile_options(-fsanitize=${TERCET_SANITIZE} -fno-sanitize-recover=all)

@@ -41,6 +41,16 @@ TEST_P(Threads, GetTheSerialResultsOfEveryOp) {
   }
 }
 
+TEST_P(Threads, OfTheCpusKernelsLeaveEveryResultTheSame) {
+  if (!is_cpu()) GTEST_SKIP() << "only the CPU's kernels have threads";
+  // Large enough that kernels share their work out.
+  const Tour tour = plan_tour(random, {2, 16, 64, 90}, device());
+  for (const Stop& stop : tour.stops) {
+    SCOPED_TRACE(stop.name);
+    expect_repeatable(stop.run);
+  }
+}
+
 TEST_P(Threads, ShareAPendingExpression) {
   const Array x = upload(random.uniform({4000}, float32));
   const auto use = [](const Array& shared, int thread) {

@@ -1,5 +1,5 @@
 # Only the parsers guide the search. Counting the kernels' branches would just slow it down.
-target_compile_options(tercet_io PRIVATE -fsanitize=fuzzer-no-link)
+target_compile_options(tercet_io PRIVATE -O1 -fsanitize=fuzzer-no-link)
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/core/registry.cpp
   ${PROJECT_SOURCE_DIR}/src/ops/features.cpp
   TARGET_DIRECTORY tercet

@@ -54,4 +54,4 @@ target_link_libraries(tercet_cpu PRIVATE tercet_openblas)
 target_compile_definitions(tercet_cpu PRIVATE
   "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSE4|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
   HWY_BROKEN_EMU128=0)
-target_compile_options(tercet_cpu PRIVATE -fno-trapping-math $<$<CONFIG:Checked>:-O1>)
+target_compile_options(tercet_cpu PRIVATE -fno-trapping-math ${TERCET_KERNEL_OPTIMISATION})
