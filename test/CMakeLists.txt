@@ -193,13 +193,13 @@ tercet_add_run(opencl_small_groups tercet_tests ${small_group_tests} COST 250 ${
 tercet_add_run(opencl_more_small_groups tercet_tests ${more_small_group_tests}
   LABELS large ${small_groups})
 
-# Oclgrind only reports, whatever it finds. It lacks instructions that its own optimiser emits.
-set(oclgrind oclgrind --data-races --check-api --build-options -cl-opt-disable)
+# Oclgrind only prints what it finds, and cannot run an instruction that its own inliner emits.
+set(oclgrind oclgrind --data-races --check-api --build-options -fno-inline)
 foreach(case FeatureMaps ChannelsLastPhotos)
   add_test(NAME oclgrind.${case}
     COMMAND ${oclgrind} $<TARGET_FILE:tercet_tests> --gtest_filter=Agreement.HoldsOn${case}/opencl)
   set_tests_properties(oclgrind.${case} PROPERTIES LABELS oclgrind
-    ENVIRONMENT "TERCET_MEMORY_CACHE_MB=0;TERCET_REQUIRE_BACKENDS=opencl"
+    ENVIRONMENT "TERCET_KERNEL_CACHE=off;TERCET_MEMORY_CACHE_MB=0;TERCET_REQUIRE_BACKENDS=opencl"
     FAIL_REGULAR_EXPRESSION "Kernel: ;OCLGRIND;Oclgrind")
 endforeach()
 
