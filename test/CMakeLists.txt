@@ -194,7 +194,8 @@ tercet_add_run(opencl_more_small_groups tercet_tests ${more_small_group_tests}
   LABELS large ${small_groups})
 
 # Oclgrind only prints what it finds, and cannot run an instruction that its own inliner emits.
-set(oclgrind oclgrind --data-races --check-api --build-options -fno-inline)
+set(oclgrind oclgrind --data-races --check-api
+  --build-options "-fno-inline -Dalways_inline=unused")
 foreach(case FeatureMaps ChannelsLastPhotos)
   add_test(NAME oclgrind.${case}
     COMMAND ${oclgrind} $<TARGET_FILE:tercet_tests> --gtest_filter=Agreement.HoldsOn${case}/opencl)

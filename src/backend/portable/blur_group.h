@@ -30,8 +30,8 @@ typedef struct __attribute__((aligned(4 * sizeof(T)))) {
   T lanes[4];
 } Pixels;
 
-typedef struct {
-  Sums tile[kBlurRows][(kGroup + kBlurSlack) / 4];
+typedef struct __attribute__((aligned(16))) {
+  float tile[kBlurRows][kGroup + kBlurSlack];
   int row_starts[kReadRows];
 } Shared;
 
@@ -81,8 +81,7 @@ TERCET_GROUP_FUNCTION void filter_down(TERCET_GLOBAL const T* source, BlurPlan p
   filter(plan, values, sums, kBlurRows);
   const int at = place.layer * plan.layer_pitch + kReach - plan.radius + place.column;
   TERCET_UNROLL
-  for (int row = 0; row < kBlurRows; ++row)
-    ((TERCET_LOCAL float*)shared->tile[row])[at] = sums[row];
+  for (int row = 0; row < kBlurRows; ++row) shared->tile[row][at] = sums[row];
 }
 
 TERCET_GROUP_FUNCTION void filter_across(TERCET_GLOBAL T* target, BlurPlan plan, Tile tile,
@@ -100,7 +99,7 @@ TERCET_GROUP_FUNCTION void filter_across(TERCET_GLOBAL T* target, BlurPlan plan,
     float values[4 + 2 * kReach], sums[4];
     TERCET_UNROLL
     for (int i = 0; i < 1 + kReach / 2; ++i) {
-      const Sums four = shared->tile[row][first + i];
+      const Sums four = ((TERCET_LOCAL const Sums*)shared->tile[row])[first + i];
       TERCET_UNROLL
       for (int lane = 0; lane < 4; ++lane) values[4 * i + lane] = four.lanes[lane];
     }
