@@ -42,7 +42,7 @@ TEST_P(Agreement, HoldsOnFeatureMaps) {
 }
 
 TEST_P(Agreement, HoldsOnChannelsLastPhotos) {
-  expect_the_cpus_results({1, 3, 21, 34}, /*is_channels_last=*/true);
+  expect_the_cpus_results({1, 3, 17, 6}, /*is_channels_last=*/true);
 }
 
 }  // namespace
