@@ -130,6 +130,21 @@ TEST_P(FindHomography, FindsOneInlierInTen) {
   expect_recovered(make_scene({.count = 300, .inlier_step = 10, .noise = 0.5}), 0.8);
 }
 
+// Every pair has to count, wherever in the list it lies.
+TEST_P(FindHomography, PrefersTheViewThatHasOnePairMore) {
+  for (Index count = 301; count < 321; count += 2) {
+    Scene scene = make_scene({.count = count, .inlier_step = 1});
+    for (Index row = 0, rivals = count / 2; row < count; ++row) {
+      if (random.integer(1, count - row) > rivals) continue;
+      --rivals;
+      const Point truth = point_at(scene.b, row);
+      set_point(scene.b, row, {truth[0] + 100, truth[1]});
+      scene.inliers.set(row, 0);
+    }
+    expect_recovered(scene, kRounding);
+  }
+}
+
 // Near 100,000 the spacing of coordinates is 0.008.
 TEST_P(FindHomography, TakesLargeCoordinates) {
   const Matrix view{0.9, 0.15, 3000, -0.1, 1.05, 1200, 1e-6, -1.5e-6, 1};
