@@ -80,8 +80,8 @@ def first_failure(suites, backend, build, libraries):
         text=True,
         check=False,
     )
-    if "could not compile" in run.stdout:
-        sys.exit(f"the faulty kernel does not compile:\n{run.stdout}")
+    if re.search("could not compile|backend is not available", run.stdout):
+        sys.exit(f"the faulty kernel did not run:\n{run.stdout}")
     if run.returncode == 0:
         return None
     if not (failed := re.search(r"\[  FAILED  \] ([\w.]+)", run.stdout)):
