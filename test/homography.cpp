@@ -126,6 +126,16 @@ TEST_P(FindHomography, AveragesOutNoise) {
   expect_recovered(make_scene({.count = 20000, .noise = 1}), 0.08);
 }
 
+TEST_P(FindHomography, IsNotPulledByNearMisses) {
+  Scene scene = make_scene({.count = 1000, .inlier_step = 1, .noise = 1});
+  for (Index row = 0; row < 1000; row += 10) {
+    const Point seen = point_at(scene.b, row);
+    set_point(scene.b, row, {seen[0] + 7, seen[1]});
+    scene.inliers.set(row, 0);
+  }
+  expect_recovered(scene, 0.35);
+}
+
 TEST_P(FindHomography, FindsOneInlierInTen) {
   expect_recovered(make_scene({.count = 300, .inlier_step = 10, .noise = 0.5}), 0.8);
 }

@@ -182,6 +182,14 @@ TEST_P(Pooling, ADivisorCountsPaddingButNeverOverhang) {
   EXPECT_TRUE(equal(avg_pool2d(x, options), {{1, 3}, float32, {9, 18, 24}}));
 }
 
+TEST_P(Pooling, ALongWindowCountsPaddingOnEverySideOnlyIfAsked) {
+  const Array x = ones({6, 300}, float32, device());
+  AvgPoolOptions options{.kernel_size = {8, 400}, .padding = {1, 50}};
+  EXPECT_NEAR(avg_pool2d(x, options).item<float>(), 0.75 * 0.75, 1e-6);
+  options.count_include_pad = false;
+  EXPECT_NEAR(avg_pool2d(x, options).item<float>(), 1, 1e-6);
+}
+
 TEST_P(Pooling, MatchesReferenceOnCommonWindows) {
   for (const DType dtype : supported(kPixelDTypes)) {
     for (const Window& window : common_windows()) {

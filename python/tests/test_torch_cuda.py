@@ -61,7 +61,9 @@ def test_results_and_scratch_count_as_pytorchs_memory(rng):
     tc.empty_cache("cuda")
     torch.cuda.reset_peak_memory_stats()
     before, ours = torch.cuda.memory_allocated(), tc.memory_info("cuda")
-    (gradient,) = torch.autograd.grad(result, x, grad)
+    # Autograd's own thread would let go of the gradient in its own time.
+    with torch.autograd.set_multithreading_enabled(False):
+        (gradient,) = torch.autograd.grad(result, x, grad)
     assert torch.cuda.memory_allocated() == before + gradient.nbytes
     assert torch.cuda.max_memory_allocated() > before + gradient.nbytes
     assert tc.memory_info("cuda")[:2] == ours[:2]
