@@ -1,6 +1,9 @@
 # For the presets asan, tsan and coverage, which need Clang. To save time they build only this
 # machine's instruction set, and optimise little.
-if(NOT CMAKE_BUILD_TYPE STREQUAL Checked)
+if(NOT PROJECT_IS_TOP_LEVEL OR NOT CMAKE_BUILD_TYPE STREQUAL Checked)
+  if(TERCET_SANITIZE)
+    message(FATAL_ERROR "TERCET_SANITIZE belongs to the presets asan and tsan; use one of those")
+  endif()
   return()
 endif()
 add_compile_options(-gline-tables-only -fno-omit-frame-pointer -march=native)

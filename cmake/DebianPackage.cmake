@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # CPack could write shlibs itself, but would warn that the backend modules have no soname.
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
 file(WRITE ${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA}
-  "libtercet ${PROJECT_VERSION_MAJOR} tercet (>= ${PROJECT_VERSION})\n")
+  "libtercet 0 tercet (>= ${PROJECT_VERSION})\n")
 
 # dpkg-shlibdeps finds the libraries that are linked, but not those that load on first need.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

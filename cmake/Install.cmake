@@ -20,7 +20,7 @@ endif()
 # For find_package.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tercet)
 install(EXPORT Tercet NAMESPACE Tercet:: FILE TercetTargets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(TercetConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(TercetConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/TercetConfig.cmake ${PROJECT_BINARY_DIR}/TercetConfigVersion.cmake
   DESTINATION ${package_folder})
 

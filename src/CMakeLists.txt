@@ -151,8 +151,8 @@ add_library(tercet SHARED
   ops/window.cpp
   ops/wrap.cpp)
 add_library(Tercet::tercet ALIAS tercet)
-set_target_properties(tercet PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# The ABI only grows, so its version stays whatever the release's is.
+set_target_properties(tercet PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(tercet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # A project in C alone has no C++ compiler to ask this of.
 target_compile_features(tercet INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)

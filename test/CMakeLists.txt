@@ -243,12 +243,13 @@ if(TERCET_BUILDS_CUDA)
   add_subdirectory(nvrtc)
 endif()
 if(TERCET_SANITIZE MATCHES thread)
-  add_executable(tercet_thread_tests stream.cpp threads.cpp)
+  add_executable(tercet_thread_tests expression.cpp matmul.cpp stream.cpp threads.cpp)
   target_link_libraries(tercet_thread_tests PRIVATE tercet_test_support)
   # Archer tells ThreadSanitizer how OpenMP orders its threads.
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libarcher.so
     OUTPUT_VARIABLE archer OUTPUT_STRIP_TRAILING_WHITESPACE)
-  tercet_add_run(threads tercet_thread_tests "*/cpu" ENVIRONMENT OMP_TOOL_LIBRARIES=${archer})
+  tercet_add_run(threads tercet_thread_tests "*Threads*/cpu:Exit.*/cpu:Streams.*/cpu"
+    ENVIRONMENT OMP_TOOL_LIBRARIES=${archer})
 endif()
 if(TERCET_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_subdirectory(fuzz)

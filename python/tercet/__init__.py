@@ -15,7 +15,7 @@ from math import pi as pi
 try:
     from tercet._core import version as _version
 except ImportError as error:
-    error.add_note("Tercet's README lists the system libraries that it needs.")
+    error.add_note("Tercet's docs/installing.md lists the system libraries that it needs.")
     raise
 
 from tercet import random as random

@@ -5,7 +5,7 @@ set(library ${prefix}/${libdir}/libtercet.so.${version})
 file(GLOB modules ${prefix}/${libdir}/libtercet-*.so)
 
 run(${readelf} --dynamic ${library})
-expect_text("${out}" "soname: [libtercet.so.${major}]")
+expect_text("${out}" "soname: [libtercet.so.0]")
 # What is linked is what a tool that repairs wheels would bundle.
 expect_no_match("${out}" libtiff)
 

@@ -25,7 +25,7 @@ run(dpkg-deb --field ${package} Depends Recommends)
 expect_no_match("${out}" "cuda|nvidia|nvrtc|cublas")
 
 run(dpkg-deb --info ${package} shlibs)
-expect_equal("${out}" "libtercet ${major} tercet (>= ${version})")
+expect_equal("${out}" "libtercet 0 tercet (>= ${version})")
 
 run(dpkg-deb --extract ${package} root)
 foreach(file IN ITEMS ${includedir}/tercet/tercet.hpp ${libdir}/libtercet.so

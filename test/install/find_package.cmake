@@ -12,7 +12,7 @@ foreach(language IN ITEMS C CXX)
 endforeach()
 
 # It serves a project that asks for an earlier release, but not one that asks for a later.
-run(${configure_consumer} -B C -D version=${major}.0)
+run(${configure_consumer} -B C -D version=0.0.1)
 execute_process(COMMAND ${configure_consumer} -B ${scratch}/C -D version=${major}.999
   OUTPUT_QUIET ERROR_VARIABLE err)
 expect_text("${err}" "TercetConfig.cmake, version: ${version}")

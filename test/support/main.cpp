@@ -7,7 +7,7 @@ int main(int argc, char** argv) {
   if (RUN_ALL_TESTS() != 0) return 1;
 
   const testing::UnitTest& run = *testing::UnitTest::GetInstance();
-  const bool skipped_all =
-      run.skipped_test_count() > 0 && run.skipped_test_count() == run.test_to_run_count();
-  return skipped_all ? TERCET_SKIP_STATUS : 0;
+  // A filter that a renamed test has left empty must not pass.
+  if (run.test_to_run_count() == 0) return 1;
+  return run.skipped_test_count() == run.test_to_run_count() ? TERCET_SKIP_STATUS : 0;
 }
