@@ -12,6 +12,7 @@
 
 #include "colmap.hpp"
 #include "draw/marks.hpp"
+#include "folder/background.hpp"
 #include "folder/journal.hpp"
 #include "folder/listing.hpp"
 #include "folder/progress.hpp"
@@ -139,7 +140,7 @@ class Run {
       fail("in '{}', {}", job.photo.path.native(), error.what());
     }
     finish_write();
-    write_ = std::async(std::launch::async, [this, job, photo, features] {
+    write_ = in_background([this, job, photo, features] {
       store_.put(job, photo, features);
       return features.size();
     });

@@ -5,6 +5,8 @@
 #include <thread>
 #include <utility>
 
+#include "folder/background.hpp"
+
 namespace tercet::cli {
 namespace {
 
@@ -40,10 +42,10 @@ void ReadAhead::start_more() {
     if (error) size = 0;
     bytes += size;
     if (bytes > kMostBytes && !pending_.empty()) return;
-    // If no thread can be had, next() does the reading.
-    constexpr auto kPolicy = std::launch::async | std::launch::deferred;
-    pending_.push_back(
-        {.photo = std::async(kPolicy, read_image, paths_[started_], options_), .file_size = size});
+    const auto read = [path = paths_[started_], options = options_] {
+      return read_image(path, options);
+    };
+    pending_.push_back({.photo = in_background(read), .file_size = size});
   }
 }
 

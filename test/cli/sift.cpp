@@ -163,6 +163,16 @@ TEST_F(SiftCommand, StopsOnAFullDiskAndLeavesNoPartOfAFile) {
   EXPECT_THAT(files_in("out"), testing::IsEmpty());
 }
 
+TEST_F(SiftCommand, ReadsEveryPhotoWhenNoThreadCanStart) {
+  put_many(5);
+  // A new thread's stack has the size of the limit, for which there is no room here.
+  const Outcome outcome = sift_folder({}, {"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "prlimit",
+                                           "--stack=8000000000", "--as=4000000000"});
+  if (outcome.err.starts_with("prlimit: ")) GTEST_SKIP() << outcome.err;
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr(" of 5 photos"));
+}
+
 TEST_F(SiftCommand, ASignalLeavesWholeFilesAndTheNextRunGoesOn) {
   put_many(30);
   const std::string kill_at_first_file =
