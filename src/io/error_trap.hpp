@@ -38,6 +38,7 @@ class ErrorTrap {
   }
 
   [[noreturn]] void spring_cut_off() { spring(Fault::value, "the file is cut off"); }
+  [[noreturn]] void spring_out_of_memory() { spring(Fault::memory, "the host is out of memory"); }
   [[noreturn]] void spring_errno() { spring(Fault::runtime, "{}", std::strerror(errno)); }
 
  private:

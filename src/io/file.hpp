@@ -1,11 +1,13 @@
 // Opening and replacing files. Errors give the cause alone; naming_file adds the file's name.
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <new>
 #include <span>
 #include <string>
 #include <string_view>
@@ -73,9 +75,12 @@ class PendingFile {
 // Puts the file's name before the cause of any failure.
 template <class Body>
 auto naming_file(std::string_view verb, const std::filesystem::path& path, const Body& body) {
+  errno = 0;
   try {
     return body();
   } catch (const Error& error) {
+    // The libraries blame the data for much that fails for want of memory.
+    if (errno == ENOMEM && error.fault() != Fault::memory) throw std::bad_alloc();
     fail(error.fault(), "cannot {} '{}': {}", verb, path.native(), error.what());
   }
 }

@@ -35,7 +35,7 @@ ErrorTrap& trap_of(j_common_ptr codec) { return *static_cast<ErrorTrap*>(codec->
   switch (codec->err->msg_code) {
     case JWRN_JPEG_EOF: trap.spring_cut_off();
     case JERR_FILE_WRITE: trap.spring_errno();
-    case JERR_OUT_OF_MEMORY: trap.spring(Fault::memory, "the host is out of memory");
+    case JERR_OUT_OF_MEMORY: trap.spring_out_of_memory();
     default:
       std::array<char, JMSG_LENGTH_MAX> message{};
       codec->err->format_message(codec, message.data());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <new>
 #include <vector>
@@ -23,6 +24,29 @@ constexpr std::array<Orientation, 8> kOrientations{{
     {.transpose = true, .flip_y = true},
 }};
 
+// libexif leaves out whatever it has no memory for, so its allocator takes note.
+thread_local bool has_lacked_memory = false;
+
+void* noted(void* memory, ExifLong size) {
+  has_lacked_memory |= memory == nullptr && size > 0;
+  return memory;
+}
+
+using OwnedExif = std::unique_ptr<ExifData, decltype(&exif_data_unref)>;
+
+OwnedExif parse_exif(std::span<const std::uint8_t> bytes) {
+  has_lacked_memory = false;
+  const std::unique_ptr<ExifMem, decltype(&exif_mem_unref)> allocator(
+      exif_mem_new([](ExifLong size) { return noted(std::calloc(size, 1), size); },
+                   [](void* old, ExifLong size) { return noted(std::realloc(old, size), size); },
+                   std::free),
+      exif_mem_unref);
+  OwnedExif data(has_lacked_memory ? nullptr : exif_data_new_mem(allocator.get()), exif_data_unref);
+  if (data != nullptr) exif_data_load_data(data.get(), bytes.data(), bytes.size());
+  if (has_lacked_memory) throw std::bad_alloc();
+  return data;
+}
+
 }  // namespace
 
 Orientation orientation_of_tag(std::size_t value) {
@@ -35,9 +59,7 @@ Orientation exif_orientation(std::span<const std::uint8_t> exif) {
   std::vector<std::uint8_t> labelled(kLabel.size() + exif.size());
   std::ranges::copy(exif, std::ranges::copy(kLabel, labelled.begin()).out);
 
-  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> data(
-      exif_data_new_from_data(labelled.data(), labelled.size()), exif_data_unref);
-  if (data == nullptr) throw std::bad_alloc();
+  const OwnedExif data = parse_exif(labelled);
 
   // The other directories describe the thumbnail and the camera.
   const ExifEntry* tag = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);

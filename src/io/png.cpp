@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <cerrno>
 #include <cstdio>
 #include <new>
 #include <string_view>
@@ -33,8 +34,10 @@ std::FILE* file_of(png_struct* png) { return static_cast<std::FILE*>(png_get_io_
   trap_of(png).spring(Fault::value, "invalid PNG data ({})", message);
 }
 
-// libpng warns only of what it can do without.
-void on_warning(png_struct* /*png*/, const char* /*message*/) {}
+// libpng warns only of what it can do without. That takes in EXIF data for which it has no memory.
+void on_warning(png_struct* png, const char* /*message*/) {
+  if (errno == ENOMEM && png_get_error_ptr(png) != nullptr) trap_of(png).spring_out_of_memory();
+}
 
 void read_from_file(png_struct* png, png_byte* bytes, std::size_t count) {
   if (std::fread(bytes, 1, count, file_of(png)) == count) return;

@@ -1,5 +1,6 @@
 #include "io/tiff_file.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -92,6 +93,13 @@ TIFF* open(TiffFile::Channel& channel, const char* mode) {
                                    on_size, nullptr, nullptr, options.get());
 }
 
+// Closing a file that is open for writing would finish its image, which crashes if that is only
+// half set up.
+void close_as_it_is(TIFF* tiff) {
+  libtiff().TIFFSetMode(tiff, O_RDONLY);
+  libtiff().TIFFClose(tiff);
+}
+
 }  // namespace
 
 const Libtiff& libtiff() {
@@ -105,7 +113,7 @@ const Libtiff& libtiff() {
 }
 
 TiffFile::TiffFile(std::FILE* file, const char* mode)
-    : channel_{.file = file}, handle_(open(channel_, mode), libtiff().TIFFClose) {
+    : channel_{.file = file}, handle_(open(channel_, mode), close_as_it_is) {
   check_directory(handle_ != nullptr);
   skip_previews();
 }

@@ -31,6 +31,7 @@ namespace tercet::impl {
   ROW(TIFFReadEncodedTile)                  \
   ROW(TIFFReadRGBAImageOriented)            \
   ROW(TIFFSetField)                         \
+  ROW(TIFFSetMode)                          \
   ROW(TIFFVStripSize)                       \
   ROW(TIFFVTileSize)                        \
   ROW(TIFFWriteDirectory)                   \
