@@ -208,10 +208,6 @@ foreach(backend cpu cuda opencl)
   tercet_add_run(large_${backend} tercet_large_tests "*/${backend}" LABELS large RUN_SERIAL ON)
 endforeach()
 
-add_executable(tercet_host_exhaustion_tests host_exhaustion.cpp)
-target_link_libraries(tercet_host_exhaustion_tests PRIVATE tercet_test_support)
-tercet_add_run(host_exhaustion tercet_host_exhaustion_tests "*")
-
 # Host programs that call CUDA or OpenCL themselves.
 function(tercet_add_host_program backend library)
   add_executable(tercet_${backend}_interop_tests interop_${backend}.cpp)
@@ -239,6 +235,9 @@ if(TERCET_BUILD_CLI)
 endif()
 add_subdirectory(docs)
 add_subdirectory(io)
+if(NOT TERCET_SANITIZE)  # A sanitizer has a malloc of its own.
+  add_subdirectory(host_exhaustion)
+endif()
 if(TERCET_BUILDS_CUDA)
   add_subdirectory(nvrtc)
 endif()

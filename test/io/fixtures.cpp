@@ -188,6 +188,14 @@ std::string bytes_of(std::uint32_t value, int count, std::endian order) {
   return bytes;
 }
 
+std::string exif(int orientation, std::endian order) {
+  const auto field = [&](std::uint32_t value, int size) { return bytes_of(value, size, order); };
+  const std::string header = (order == std::endian::big ? "MM" : "II") + field(42, 2) + field(8, 4);
+  const std::string entry =
+      field(0x112, 2) + field(3, 2) + field(1, 4) + field(orientation, 2) + field(0, 2);
+  return header + field(1, 2) + entry + field(0, 4);
+}
+
 testing::Matcher<std::function<void()>> fails(ErrorKind kind, const std::string& words) {
   return testing::Throws<Error>(
       testing::AllOf(testing::Property(&Error::kind, kind),

@@ -66,6 +66,9 @@ std::string with_jpeg_app1(std::string file, std::string_view data);
 
 std::string bytes_of(std::uint32_t value, int count, std::endian order = std::endian::big);
 
+// A TIFF header and one directory, whose one entry is the orientation.
+std::string exif(int orientation, std::endian order = std::endian::big);
+
 // Matches a callable that throws an Error of this kind, whose message has these words.
 testing::Matcher<std::function<void()>> fails(ErrorKind kind, const std::string& words);
 

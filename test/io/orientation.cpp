@@ -8,15 +8,6 @@ namespace {
 using Orientation = ImageTest;
 using namespace std::string_literals;
 
-// A TIFF header and one directory, whose one entry is the orientation.
-std::string exif(int orientation, std::endian order = std::endian::big) {
-  const auto field = [&](std::uint32_t value, int size) { return bytes_of(value, size, order); };
-  const std::string header = (order == std::endian::big ? "MM" : "II") + field(42, 2) + field(8, 4);
-  const std::string entry =
-      field(0x112, 2) + field(3, 2) + field(1, 4) + field(orientation, 2) + field(0, 2);
-  return header + field(1, 2) + entry + field(0, 4);
-}
-
 Pixels stored() { return {2, 3, 1, {10, 20, 30, 40, 50, 60}}; }
 
 Pixels shown(int orientation) {

@@ -1,0 +1,3 @@
+add_executable(tercet_host_exhaustion_tests allowance.cpp files.cpp first_use.cpp ops.cpp)
+target_link_libraries(tercet_host_exhaustion_tests PRIVATE tercet_test_support tercet_image_fixtures)
+tercet_add_run(host_exhaustion tercet_host_exhaustion_tests "*")
