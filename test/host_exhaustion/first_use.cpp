@@ -1,5 +1,7 @@
 // What is set up once must survive a failure halfway, so each attempt gets a process of its own.
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "host_exhaustion/allowance.hpp"
 #include "support/process.hpp"
@@ -49,6 +51,17 @@ void exhaust_first_use(const std::function<Arrays()>& work) {
 TEST(HostExhaustion, InTheFirstCallLeavesTheLibraryWorking) {
   expect_with_variable("TERCET_DEVICE", "cpu",
                        [] { exhaust_first_use([]() -> Arrays { return {sum(ones({3}) + 1)}; }); });
+}
+
+TEST(HostExhaustion, DoesNotHarmAForkedChild) {
+  expect_with_variable("TERCET_DEVICE", "cpu", [] {
+    int status = -1;
+    attempt(0, Shortage::lasting, [&] {
+      if (fork() == 0) std::_Exit(0);
+      wait(&status);
+    });
+    EXPECT_EQ(status, 0);
+  });
 }
 
 TEST(HostExhaustion, InTheFirstUseOfAnOpLeavesItWorking) {

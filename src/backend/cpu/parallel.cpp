@@ -1,16 +1,17 @@
 #include "backend/cpu/parallel.hpp"
 
+#include <fcntl.h>
 #include <omp.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <charconv>
 #include <exception>
-#include <fstream>
 #include <mutex>
-#include <sstream>
-#include <string>
+#include <string_view>
 
 #include "base/arithmetic.hpp"
 
@@ -27,16 +28,21 @@ constexpr std::int64_t kRangesPerThread = 4;
 // from the op before.
 constexpr std::int64_t kCacheableCost = 2 << 20;
 
-// Linux marks a process that has forked and not yet called exec. See proc(5), field 9.
+// Linux marks a process that has forked and not yet called exec. See proc(5), field 9. A fork
+// handler gets here, so nothing is allocated.
 bool process_came_from_fork() {
   constexpr unsigned long kForkedWithoutExec = 0x40;
-  std::string line;
-  std::getline(std::ifstream("/proc/self/stat"), line);
-  std::istringstream fields(line.substr(line.rfind(')') + 1));
-  std::string skipped;
-  for (int field = 3; field < 9; ++field) fields >> skipped;
+  const int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  std::array<char, 256> buffer;
+  const ssize_t length = read(file, buffer.data(), buffer.size());
+  close(file);
+  std::string_view fields(buffer.data(), std::max<ssize_t>(length, 0));
+  fields.remove_prefix(fields.rfind(')') + 1);
+  for (int field = 3; field <= 9; ++field) fields.remove_prefix(fields.find(' ') + 1);
   unsigned long flags = 0;
-  return (fields >> flags) && (flags & kForkedWithoutExec) != 0;
+  std::from_chars(fields.data(), fields.data() + fields.size(), flags);
+  return (flags & kForkedWithoutExec) != 0;
 }
 
 // GNU OpenMP keeps a team for each thread that starts one. A thread that has come through a fork
