@@ -22,7 +22,14 @@ void check_regular(const struct stat& status) {
 }  // namespace
 
 void fail_with(int error_number) {
+  if (error_number == ENOMEM) fail(Fault::memory, "the host is out of memory");
   throw Error(Fault::runtime, std::generic_category().message(error_number));
+}
+
+// errno is only a hint, since malloc may set it and then succeed.
+void fail_on_data(std::string_view complaint) {
+  if (errno == ENOMEM) fail(Fault::memory, "the host is short of memory, or else {}", complaint);
+  fail(Fault::value, "{}", complaint);
 }
 
 File open_for_reading(const std::filesystem::path& path) {

@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <new>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +21,9 @@ inline constexpr std::uint64_t kGreatestDeflateRatio = 1032;
 
 [[noreturn]] void fail_with(int error_number);
 [[noreturn]] inline void fail_cut_off() { fail(Fault::value, "the file is cut off"); }
+
+// For what a library says of the data, if it says the same when malloc fails.
+[[noreturn]] void fail_on_data(std::string_view complaint);
 
 struct FileCloser {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -75,12 +77,10 @@ class PendingFile {
 // Puts the file's name before the cause of any failure.
 template <class Body>
 auto naming_file(std::string_view verb, const std::filesystem::path& path, const Body& body) {
-  errno = 0;
+  errno = 0;  // For fail_on_data.
   try {
     return body();
   } catch (const Error& error) {
-    // The libraries blame the data for much that fails for want of memory.
-    if (errno == ENOMEM && error.fault() != Fault::memory) throw std::bad_alloc();
     fail(error.fault(), "cannot {} '{}': {}", verb, path.native(), error.what());
   }
 }

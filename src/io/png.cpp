@@ -3,8 +3,8 @@
 
 #include <array>
 #include <bit>
-#include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <string_view>
 #include <type_traits>
@@ -30,14 +30,25 @@ constexpr bool kSwapsBytes = std::endian::native == std::endian::little;
 ErrorTrap& trap_of(png_struct* png) { return *static_cast<ErrorTrap*>(png_get_error_ptr(png)); }
 std::FILE* file_of(png_struct* png) { return static_cast<std::FILE*>(png_get_io_ptr(png)); }
 
+// Takes note of a failure, for which libpng would blame the data, or drop the EXIF chunk.
+void* allocate(png_struct* png, png_alloc_size_t bytes) {
+  void* memory = std::malloc(bytes);
+  if (memory == nullptr) *static_cast<bool*>(png_get_mem_ptr(png)) = true;
+  return memory;
+}
+
+void check_memory(png_struct* png) {
+  const auto* has_lacked_memory = static_cast<const bool*>(png_get_mem_ptr(png));
+  if (has_lacked_memory != nullptr && *has_lacked_memory) trap_of(png).spring_out_of_memory();
+}
+
 [[noreturn]] void on_error(png_struct* png, const char* message) {
+  check_memory(png);
   trap_of(png).spring(Fault::value, "invalid PNG data ({})", message);
 }
 
-// libpng warns only of what it can do without. That takes in EXIF data for which it has no memory.
-void on_warning(png_struct* png, const char* /*message*/) {
-  if (errno == ENOMEM && png_get_error_ptr(png) != nullptr) trap_of(png).spring_out_of_memory();
-}
+// libpng warns only of what it can do without.
+void on_warning(png_struct* png, const char* /*message*/) { check_memory(png); }
 
 void read_from_file(png_struct* png, png_byte* bytes, std::size_t count) {
   if (std::fread(bytes, 1, count, file_of(png)) == count) return;
@@ -64,6 +75,7 @@ class Codec {
       throw std::bad_alloc();
     }
     png_set_error_fn(png_, &trap_, on_error, on_warning);
+    png_set_mem_fn(png_, &has_lacked_memory_, allocate, nullptr);
     // The limit on size is the caller's to choose.
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   }
@@ -92,6 +104,7 @@ class Codec {
   png_struct* png_;
   png_info* info_;
   ErrorTrap trap_;
+  bool has_lacked_memory_ = false;
 };
 
 // Text and color profiles go unused, and unpacking them could take gigabytes.

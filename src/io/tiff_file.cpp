@@ -52,16 +52,30 @@ int on_close(thandle_t /*handle*/) { return 0; }
 // A handler that returns this keeps the message from the global ones, which would print it.
 constexpr int kHandled = 1;
 
-[[gnu::format(printf, 4, 0)]] int on_error(TIFF* /*tiff*/, void* handle, const char* /*module*/,
-                                           const char* format, std::va_list arguments) {
-  auto& error = channel_of(handle).first_error;
-  if (error.front() == '\0') std::vsnprintf(error.data(), error.size(), format, arguments);
-  return kHandled;
-}
-
 bool has_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(
       phrases, [&](std::string_view words) { return text.find(words) != std::string_view::npos; });
+}
+
+using Message = decltype(TiffFile::Channel::first_error);
+
+// libtiff goes on without a tag for which it has no memory, even one that the pixels depend on.
+[[gnu::format(printf, 2, 0)]] Message hear(TiffFile::Channel& channel, const char* format,
+                                           std::va_list arguments) {
+  if (errno == ENOMEM && has_any(format, {"memory", "alloc", "No space"})) {
+    channel.error_number = ENOMEM;
+  }
+  Message text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  return text;
+}
+
+[[gnu::format(printf, 4, 0)]] int on_error(TIFF* /*tiff*/, void* handle, const char* /*module*/,
+                                           const char* format, std::va_list arguments) {
+  TiffFile::Channel& channel = channel_of(handle);
+  const Message text = hear(channel, format, arguments);
+  if (channel.first_error.front() == '\0') channel.first_error = text;
+  return kHandled;
 }
 
 // Most warnings are of unknown or sloppy tags, but the JPEG and fax decoders only warn when their
@@ -69,8 +83,7 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> phra
 [[gnu::format(printf, 4, 0)]] int on_warning(TIFF* /*tiff*/, void* handle, const char* /*module*/,
                                              const char* format, std::va_list arguments) {
   TiffFile::Channel& channel = channel_of(handle);
-  decltype(channel.first_error) text{};
-  std::vsnprintf(text.data(), text.size(), format, arguments);
+  const Message text = hear(channel, format, arguments);
   channel.lacks_pixel_tag |=
       has_any(text.data(), {"ColorMap", "Colormap", "ExtraSamples", "JPEGTables",
                             "ReferenceBlackWhite", "YCbCrCoefficients"});
@@ -152,9 +165,9 @@ void TiffFile::check(bool succeeded) const {
   if (channel_.error_number != 0) fail_with(channel_.error_number);
   if (channel_.is_cut_off) fail_cut_off();
   if (channel_.first_error.front() != '\0') {
-    fail(Fault::value, "invalid or unsupported TIFF data ({})", channel_.first_error.data());
+    fail_on_data(fmt::format("invalid or unsupported TIFF data ({})", channel_.first_error.data()));
   }
-  if (!succeeded) fail(Fault::value, "invalid or unsupported TIFF data");
+  if (!succeeded) fail_on_data("invalid or unsupported TIFF data");
 }
 
 }  // namespace tercet::impl

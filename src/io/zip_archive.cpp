@@ -1,5 +1,6 @@
 #include "io/zip_archive.hpp"
 
+#include <cerrno>
 #include <new>
 #include <string>
 
@@ -34,16 +35,16 @@ ZipArchive open_zip(zip_source_t* source, int flags) {
 void fail_with(const zip_error_t& error) {
   const int code = zip_error_code_zip(&error);
   switch (code) {
-    case ZIP_ER_MEMORY: throw std::bad_alloc();
-    case ZIP_ER_NOZIP: fail(Fault::value, "it is cut off or damaged: it has no list of entries");
+    case ZIP_ER_MEMORY: fail_with(ENOMEM);
+    case ZIP_ER_NOZIP: fail_on_data("it is cut off or damaged: it has no list of entries");
     case ZIP_ER_CRC: fail(Fault::value, "it is damaged: its checksum does not match");
-    case ZIP_ER_ZLIB: fail(Fault::value, "it is damaged: its data does not decompress");
+    case ZIP_ER_ZLIB: fail_on_data("it is damaged: its data does not decompress");
     case ZIP_ER_SEEK: fail(Fault::value, "it is damaged: it points outside the file");
     default: break;
   }
   const int cause = zip_error_code_system(&error);
   if (zip_error_system_type(&error) == ZIP_ET_SYS && cause != 0) fail_with(cause);
-  fail(Fault::value, "the archive is not valid (libzip: {})", text_of(code));
+  fail_on_data(fmt::format("the archive is not valid (libzip: {})", text_of(code)));
 }
 
 }  // namespace tercet::impl

@@ -17,6 +17,7 @@ std::atomic<std::int64_t> allowance = INT64_MAX;
 std::atomic<Shortage> current_shortage = Shortage::lasting;
 std::atomic<std::int64_t> block_count = 0;
 std::atomic<bool> spoils_blocks = false;
+std::atomic<bool> raises_false_alarms = false;
 
 bool refuses_new() {
   if (current_shortage == Shortage::in_c) return false;
@@ -25,6 +26,7 @@ bool refuses_new() {
 }
 
 bool refuses_malloc() {
+  if (raises_false_alarms) errno = ENOMEM;
   if (current_shortage != Shortage::in_c || allowance-- != 0) return false;
   errno = ENOMEM;
   return true;
@@ -81,6 +83,19 @@ void refuse_each_request(std::initializer_list<Shortage> shortages,
       break;
     }
   }
+}
+
+std::int64_t count_requests(Shortage shortage, const std::function<void()>& body) {
+  current_shortage = shortage;
+  allowance = INT64_MAX;
+  body();
+  return INT64_MAX - allowance;
+}
+
+void with_false_alarms(const std::function<void()>& body) {
+  raises_false_alarms = true;
+  EXPECT_NO_THROW(body());
+  raises_false_alarms = false;
 }
 
 std::int64_t live_blocks() { return block_count; }

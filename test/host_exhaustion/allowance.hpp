@@ -26,6 +26,11 @@ void refuse_each_request(std::initializer_list<Shortage> shortages,
                          const std::function<void()>& body,
                          const std::function<void(bool has_failed)>& check);
 
+std::int64_t count_requests(Shortage shortage, const std::function<void()>& body);
+
+// Near a limit on its address space, malloc sets errno to ENOMEM and then succeeds by other means.
+void with_false_alarms(const std::function<void()>& body);
+
 std::int64_t live_blocks();
 
 // From now on, freed blocks are filled with ones and never used again, so a stale pointer shows.

@@ -1,10 +1,14 @@
 // Each allocation in writing and reading each kind of file fails in turn.
+#include <csignal>
+#include <numeric>
 #include <tercet/colmap.hpp>
 
 #include "host_exhaustion/allowance.hpp"
 #include "io/fixtures.hpp"
 #include "io/scratch_folder.hpp"
+#include "io/tiff_fixtures.hpp"
 #include "support/features.hpp"
+#include "support/process.hpp"
 
 namespace tercet::test {
 namespace {
@@ -67,11 +71,42 @@ TEST(HostExhaustion, LeavesImageFilesWhole) {
   const Write write = [&](const Path& path) { write_image(path, image); };
   for (const char* name : {"a.jpg", "a.png", "a.ppm"}) exhaust(name, write, read_pixels);
   exhaust("a.tif", write);
+}
 
-  // libtiff 4.5 itself crashes if malloc fails while it reads a directory.
+TEST(HostExhaustion, NeverMisreadsATiff) {
   const ScratchFolder folder;
-  write(folder / "a.tif");
-  exhaust_reading(folder / "a.tif", read_pixels, {Shortage::lasting, Shortage::single});
+  std::vector<std::uint16_t> palette(3 * 256);
+  std::iota(palette.begin(), palette.end(), 0);
+  const Path path = folder.write(
+      "a.tif", tiff_file(noise(9, 12, 1), {.model = PHOTOMETRIC_PALETTE, .palette = palette}));
+  exhaust_reading(path, read_pixels, {Shortage::lasting, Shortage::single});
+
+  const std::vector<Tensor> expected = download(read_pixels(path));
+  Arrays results;
+  const auto read = [&] { results = read_pixels(path); };
+  const Index requests = count_requests(Shortage::in_c, read);
+  EXPECT_GT(requests, 0);
+  for (Index allowed = 0; allowed < requests; ++allowed) {
+    expect_in_forked_child([&] {
+      // libtiff 4.5 uses a few of its allocations unchecked, which no caller can prevent.
+      std::signal(SIGSEGV, [](int /*signal*/) { std::_Exit(0); });
+      const bool has_failed = attempt(allowed, Shortage::in_c, read).has_failed;
+      EXPECT_TRUE(has_failed || all_identical(results, expected)) << allowed;
+    });
+  }
+}
+
+TEST(HostExhaustion, IsNotInferredFromErrnoAlone) {
+  const ScratchFolder folder;
+  const Pixels pixels = noise(9, 12, 3);
+  const std::string file = png_file(pixels);
+  // libpng warns of this chunk's length.
+  const Path odd = folder.write("odd.png", with_png_chunk(file, png_chunk("tRNS", "x"), "IDAT"));
+  const Path cut = folder.write("cut.png", file.substr(0, 60));
+  with_false_alarms([&] {
+    EXPECT_EQ(pixels_of(read_image(odd)), pixels);
+    EXPECT_THAT([&] { read_image(cut); }, fails(ErrorKind::value, "cut.png': the file is cut off"));
+  });
 }
 
 TEST(HostExhaustion, NeverLosesAnOrientation) {
