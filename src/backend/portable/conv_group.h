@@ -22,7 +22,7 @@ enum { kSide = 8, kAcross = kGroup / kSide, kDown = kTileFilters / kSide };
 enum { kWeightLoads = kStepWeights / 4 / kGroup };
 
 typedef struct {
-  float4 weights[kStepChannels][2][kDown];
+  float4 weights[kStepWeights / 4];  // [channel, half, row of items]
   union {
     float4 quads[kStepChannels][2][kAcross];
     float lanes[kStepChannels][kGroup];
@@ -68,7 +68,7 @@ TERCET_GROUP_FUNCTION void stash_step(const Feed* feed, TERCET_LOCAL Stage* stag
   for (int i = 0; i < kStepChannels; ++i) stage->pixels.lanes[i][slot] = feed->pixels[i];
   TERCET_UNROLL_ON_GPU
   for (int i = 0; i < kWeightLoads; ++i) {
-    ((TERCET_LOCAL float4*)stage->weights)[i * kGroup + item] = feed->weights[i];
+    stage->weights[i * kGroup + item] = feed->weights[i];
   }
 }
 
@@ -76,7 +76,8 @@ TERCET_GROUP_FUNCTION void multiply_step(TERCET_LOCAL const Stage* stage, int x,
                                          float sums[kSide][kSide]) {
   TERCET_UNROLL_ON_GPU
   for (int channel = 0; channel < kStepChannels; ++channel) {
-    const float4 a = stage->weights[channel][0][y], b = stage->weights[channel][1][y];
+    TERCET_LOCAL const float4* halves = stage->weights + channel * 2 * kDown;
+    const float4 a = halves[y], b = (halves + kDown)[y];
     const float4 c = stage->pixels.quads[channel][0][x], d = stage->pixels.quads[channel][1][x];
     const float weights[kSide] = {a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w};
     const float pixels[kSide] = {c.x, c.y, c.z, c.w, d.x, d.y, d.z, d.w};

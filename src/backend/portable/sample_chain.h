@@ -28,7 +28,10 @@ TERCET_STRUCT(Chains) {
     int links[kLinks];  // The cells' heads come first.
     FourLinks fours[kLinks / 4];
   };
-  uint32_t lines[2][kCellSide][kChunkWords];
+  union {
+    uint32_t lines[2][kCellSide][kChunkWords];
+    uint32_t line_words[2 * (int)kCellSide * kChunkWords];
+  };
   int is_crowded;
 };
 
@@ -99,9 +102,7 @@ TERCET_THREAD_FUNCTION void relink_crowd(TERCET_LOCAL Chains* chains, bool is_cr
   uint32_t turns = 0;
   if (is_crowded) {
 #pragma unroll 1
-    TERCET_SHARE(word, 2 * (int)kCellSide * kChunkWords) {
-      ((TERCET_LOCAL uint32_t*)chains->lines)[word] = 0;
-    }
+    TERCET_SHARE(word, 2 * (int)kCellSide * kChunkWords) { chains->line_words[word] = 0; }
 #pragma unroll
     for (int turn = 0; turn < kSlots; ++turn) turns |= points[turn] >= 0 ? 1U << turn : 0;
   }
