@@ -28,19 +28,18 @@ struct QueueDevices {
 std::atomic<Device*> chosen_default = nullptr;
 
 // Nothing may fail once the host is made, since a second one would add its fork handlers again.
-std::unique_ptr<Backend> load_backend(int position) {
-  auto backend = std::make_unique<Backend>();
-  backend->name = kBackendNames[position];
+Backend load_backend(int position) {
+  Backend backend{.name = kBackendNames[position], .devices = {}, .problem = {}};
   try {
-    Drivers drivers = position == 0 ? find_cpu_drivers() : load_module(backend->name);
-    backend->devices.reserve(drivers.size());
+    Drivers drivers = position == 0 ? find_cpu_drivers() : load_module(backend.name);
+    backend.devices.reserve(drivers.size());
     for (auto& driver : drivers) {
-      const auto index = static_cast<int>(backend->devices.size());
-      backend->devices.push_back(new Device(backend->name, index, std::move(driver)));
+      const auto index = static_cast<int>(backend.devices.size());
+      backend.devices.push_back(new Device(backend.name, index, std::move(driver)));
     }
   } catch (const Error& error) {
-    backend->devices.clear();
-    backend->problem = error.what();
+    backend.devices.clear();
+    backend.problem = error.what();
   }
   return backend;
 }
@@ -98,7 +97,8 @@ const Backend& backend_at(int position) {
   // Plain pointers: nothing here is destroyed at exit.
   static std::array<std::once_flag, kBackendNames.size()> loaded;
   static std::array<const Backend*, kBackendNames.size()> backends;
-  std::call_once(loaded[position], [&] { backends[position] = load_backend(position).release(); });
+  std::call_once(loaded[position],
+                 [&] { backends[position] = new Backend(load_backend(position)); });
   return *backends[position];
 }
 
