@@ -101,6 +101,13 @@ TEST_P(RoiAlign, MatchesReferenceWithFewBoxesOnManyLargePlanes) {
   }
 }
 
+// The CPU's threads share the taps of some hundred boxes, and each lists its own of thousands.
+TEST_P(RoiAlign, MatchesReferenceWithManyBoxesOnManyChannels) {
+  for (const Index boxes : {301, 5001}) {
+    check_shape({3, 70, 9, 11}, boxes, {.output_size = 2, .sampling_ratio = 1});
+  }
+}
+
 TEST_P(RoiAlign, BadRowsArePadding) {
   const Tensor rois = bad_rois();
   const Shape shape{rois.extent(0), 5, 2, 2};

@@ -30,49 +30,79 @@ struct Pass {
   RoiShape shape;
 };
 
-// The taps of each box of a run.
 template <class Real>
-class RunTaps {
+struct ListedBox {
+  BoxTaps<Real> taps;
+  Rectangle extent;
+
+  std::int64_t reads() const {
+    return std::ssize(taps.rows.all()) * std::ssize(taps.columns.all());
+  }
+};
+
+// The taps of boxes that follow each other in a schedule.
+template <class Real>
+class TapTable {
  public:
-  explicit RunTaps(const Pass<Real>& pass) : pass_(pass) {}
+  explicit TapTable(const Pass<Real>& pass) : pass_(pass) {}
 
-  void list(const BoxRun& run) {
-    if (run.boxes.data() == listed_) return;
-    listed_ = run.boxes.data();
-    rows_.clear(), columns_.clear(), extents_.clear();
-    constexpr std::array<Real, 5> kNowhere{0, INFINITY, INFINITY, INFINITY, INFINITY};
-    for (const std::int64_t box : run.boxes) {
-      const Real* row =
-          run.image < 0 ? kNowhere.data() : pass_.boxes.template data<Real>() + 5 * box;
-      rows_.append(row, pass_.rule, roi_axis(pass_.shape, true));
-      columns_.append(row, pass_.rule, roi_axis(pass_.shape, false));
-      const BoxTaps<Real> taps = (*this)[extents_.size()];
-      extents_.push_back({pixels_of(taps.rows.all()), pixels_of(taps.columns.all())});
-    }
+  void list(std::span<const std::int64_t> boxes) {
+    boxes_ = boxes;
+    listed_.resize(boxes.size());
+    pieces_.resize(divide_up(std::ssize(boxes), kPiece));
+    const std::int64_t bins = std::int64_t{pass_.shape.bin_rows} + pass_.shape.bin_columns;
+    parallel_for(std::ssize(pieces_), kPiece * bins * kBinCost, [&](auto begin, auto end) {
+      for (std::int64_t piece = begin; piece < end; ++piece) list_piece(piece);
+    });
   }
 
-  BoxTaps<Real> operator[](std::size_t box) const {
-    const std::size_t down = pass_.shape.bin_rows, across = pass_.shape.bin_columns;
-    return {rows_.bins(box * down, down), columns_.bins(box * across, across)};
+  bool holds(const BoxRun& run) const {
+    return !boxes_.empty() && &run.boxes.front() >= &boxes_.front() &&
+           &run.boxes.back() <= &boxes_.back();
   }
 
-  const Rectangle& extent(std::size_t box) const { return extents_[box]; }
-
-  std::int64_t reads(std::size_t box) const {
-    return std::ssize((*this)[box].rows.all()) * std::ssize((*this)[box].columns.all());
+  std::span<const ListedBox<Real>> operator[](const BoxRun& run) const {
+    return std::span(listed_).subspan(run.boxes.data() - boxes_.data(), run.boxes.size());
   }
 
  private:
+  static constexpr int kPiece = 8;  // Boxes.
+  static constexpr int kBinCost = 1024;
+
+  // On lines of its own, since a thread changes it for every tap.
+  struct alignas(64) Piece {
+    RoiTaps<Real> rows, columns;
+  };
+
   static Range pixels_of(Taps<Real> taps) {
     if (taps.empty()) return {0, 0};
     const auto [first, last] = std::ranges::minmax(taps, {}, &RoiTap<Real>::pixel);
     return {first.pixel, last.pixel + 1};
   }
 
+  void list_piece(std::int64_t piece) {
+    constexpr std::array<Real, 5> kNowhere{0, INFINITY, INFINITY, INFINITY, INFINITY};
+    const std::size_t first = piece * kPiece;
+    const std::size_t count = std::min<std::size_t>(kPiece, boxes_.size() - first);
+    const std::size_t down = pass_.shape.bin_rows, across = pass_.shape.bin_columns;
+    auto& [rows, columns] = pieces_[piece];
+    rows.clear(count * down), columns.clear(count * across);
+    for (const std::int64_t box : boxes_.subspan(first, count)) {
+      const Real* row = pass_.boxes.template data<Real>() + 5 * box;
+      if (roi_image(row, pass_.shape.batch) < 0) row = kNowhere.data();
+      rows.append(row, pass_.rule, roi_axis(pass_.shape, true));
+      columns.append(row, pass_.rule, roi_axis(pass_.shape, false));
+    }
+    for (std::size_t box = 0; box < count; ++box) {
+      const BoxTaps<Real> taps{rows.bins(box * down, down), columns.bins(box * across, across)};
+      listed_[first + box] = {taps, {pixels_of(taps.rows.all()), pixels_of(taps.columns.all())}};
+    }
+  }
+
   const Pass<Real>& pass_;
-  const std::int64_t* listed_ = nullptr;
-  RoiTaps<Real> rows_, columns_;
-  std::vector<Rectangle> extents_;
+  std::span<const std::int64_t> boxes_;
+  std::vector<Piece> pieces_;
+  std::vector<ListedBox<Real>> listed_;
 };
 
 // A row of bins. read(y, x, i) gives a pixel's i-th vector. `rows` may be an array, which stays in
@@ -178,32 +208,33 @@ PixelCodec<Real> pixel_codec() {
 
 template <class Real>
 void align_runs(const Pass<Real>& pass, const PixelCodec<Real>& codec, std::span<const BoxRun> runs,
-                Slab<Real>* slab) {
+                const TapTable<Real>& shared, Slab<Real>* slab) {
   BinWriter<Real> writer(pass.values, codec.write);
   Direct<Real> direct{pass, writer};
-  RunTaps<Real> taps(pass);
+  TapTable<Real> own(pass);
 
   // Planar pixels are slow to read where they lie.
   const std::int64_t gain = pass.is_planar ? kSlabGain : 1;
   for (const BoxRun& run : runs) {
-    taps.list(run);
+    if (!shared.holds(run) && !own.holds(run)) own.list(run.boxes);
+    const std::span<const ListedBox<Real>> boxes = shared.holds(run) ? shared[run] : own[run];
     if (slab != nullptr) {
       Rectangle all{};
       std::int64_t reads = 0;
-      for (std::size_t index = 0; index < run.boxes.size(); ++index) {
-        all = all.joined(taps.extent(index));
-        reads += taps.reads(index);
+      for (const ListedBox<Real>& box : boxes) {
+        all = all.joined(box.extent);
+        reads += box.reads();
       }
       slab->choose(run.image, run.channels);
       slab->tries_to_hold(all, gain * reads);
     }
     for (std::size_t index = 0; index < run.boxes.size(); ++index) {
+      const ListedBox<Real>& box = boxes[index];
       writer.start(run.boxes[index], run.channels);
-      if (slab != nullptr &&
-          slab->tries_to_hold(taps.extent(index), gain * taps.reads(index) / 2)) {
-        align_in_slab(*slab, taps[index], writer);
+      if (slab != nullptr && slab->tries_to_hold(box.extent, gain * box.reads() / 2)) {
+        align_in_slab(*slab, box.taps, writer);
       } else {
-        (direct.*codec.align)(run, run.boxes[index], taps[index]);
+        (direct.*codec.align)(run, run.boxes[index], box.taps);
       }
     }
   }
@@ -223,13 +254,15 @@ void align_boxes(Launch& launch, const Pass<Real>& pass, const PixelCodec<Real>&
                              cost, has_slabs ? 1 : 4);
   const View slabs =
       has_slabs ? Slab<Real>::allocate(launch, pass.features, schedule.shares()) : View{};
+  TapTable<Real> shared(pass);
+  shared.list(schedule.common_boxes());
   parallel_for(schedule.shares(), cost / schedule.shares(), [&](auto begin, auto end) {
     for (std::int64_t share = begin; share < end; ++share) {
       if (has_slabs) {
         Slab<Real> slab(pass.features, pass.is_planar, codec.read, slabs, share);
-        align_runs(pass, codec, schedule[share], &slab);
+        align_runs(pass, codec, schedule[share], shared, &slab);
       } else {
-        align_runs<Real>(pass, codec, schedule[share], nullptr);
+        align_runs<Real>(pass, codec, schedule[share], shared, nullptr);
       }
     }
   });

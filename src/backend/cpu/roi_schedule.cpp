@@ -48,17 +48,22 @@ RoiSchedule::RoiSchedule(const View& boxes, const RoiShape& shape, int block, st
                                                std::int64_t{thread_count()} * shares_per_thread));
   shares_.resize(divide_up(work, share));
   std::int64_t dealt = 0;
+  bool are_boxes_common = false;
   for (std::span<const std::int64_t> rest = order_; !rest.empty();) {
     const std::int64_t image = image_of(rest.front());
     const std::int64_t left = std::ranges::upper_bound(rest, image, {}, image_of) - rest.begin();
     const std::int64_t count =
         divide_up(left, divide_up(left, std::min(share, longest_run(shape))));
+    const auto next_share = [&] { return (dealt + count / 2) / share; };
+    const std::int64_t first_share = next_share();
     for (int index = 0; index < blocks; ++index, dealt += count) {
-      shares_[(dealt + count / 2) / share].push_back(
+      are_boxes_common |= next_share() != first_share;
+      shares_[next_share()].push_back(
           {image, rest.first(count), nth_run(index, block, shape.channels)});
     }
     rest = rest.subspan(count);
   }
+  if (are_boxes_common && std::ssize(order_) <= shares() * longest_run(shape)) common_ = order_;
 }
 
 }  // namespace tercet::impl::cpu

@@ -31,8 +31,13 @@ class RoiSchedule {
   // Tasks that have the same boxes follow each other.
   std::span<const BoxRun> operator[](std::int64_t share) const { return shares_[share]; }
 
+  // Boxes to work out once, ahead of the shares: all, if shares have some in common and there is
+  // room for that, or else none. The runs' boxes lie within this span.
+  std::span<const std::int64_t> common_boxes() const { return common_; }
+
  private:
   std::vector<std::int64_t> order_;
+  std::span<const std::int64_t> common_;
   std::vector<std::vector<BoxRun>> shares_;
 };
 

@@ -33,11 +33,16 @@ struct BinTaps {
 template <class Real>
 class RoiTaps {
  public:
-  void clear() {
+  // Makes room for this many usual bins.
+  void clear(std::size_t bins) {
+    constexpr std::size_t kUsualTaps = 4;
     taps_.clear();
-    ends_.resize(1);
+    taps_.reserve(bins * kUsualTaps);
+    ends_.reserve(bins + 1);
+    ends_.assign(1, 0);
   }
 
+  // After clear.
   HWY_NOINLINE void append(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
     for (int bin = 0; bin < axis.bins; ++bin) {
       const RoiSamples<Real> samples = roi_samples(box, rule, axis, bin);
@@ -48,7 +53,7 @@ class RoiTaps {
 
   // Only those among some pixels, which they count from the first.
   HWY_NOINLINE BinTaps<Real> list(const Real* box, RoiRule<Real> rule, RoiAxis axis, Range pixels) {
-    clear();
+    clear(axis.bins);
     for (int bin = 0; bin < axis.bins; ++bin) {
       const RoiSamples<Real> samples = roi_samples(box, rule, axis, bin);
       const Range both = common_part(samples.pixels, pixels);
@@ -75,7 +80,7 @@ class RoiTaps {
   }
 
   std::vector<RoiTap<Real>> taps_;
-  std::vector<std::size_t> ends_{0};
+  std::vector<std::size_t> ends_;
 };
 
 }  // namespace tercet::impl::cpu::HWY_NAMESPACE
