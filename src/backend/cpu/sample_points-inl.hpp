@@ -144,6 +144,7 @@ template <class T, int kTaps, int kAtOnce, class Real = RealFor<T>>
 HWY_FLATTEN void sample_point_run(const Stack& given, const PlacedRun<Real>& run,
                                   const PlacedRun<Real>& ahead) {
   constexpr int kWide = kLanes<Real>;
+  constexpr int kInLine = std::min<int>(kWide / 2, 64 / kAtOnce / sizeof(T));  // Pixels, at least.
   const Stack stack = given;  // No store can change a copy.
   const std::int64_t points = point_count(stack.sampling), lead = ahead.first - run.first;
   const int size = run.count;
@@ -153,9 +154,8 @@ HWY_FLATTEN void sample_point_run(const Stack& given, const PlacedRun<Real>& run
     const T* bottom = from + std::int64_t{kTaps - 1} * stack.frame.pitch;
     for (int at = 0; at < size; at += kWide) {
       // The processor cannot foresee a slanted walk. The tile's other rows fetch the cache lines
-      // that lie between these two.
-      prefetch(bottom + ahead.offsets[at]);
-      prefetch(bottom + ahead.offsets[at + kWide / 2]);
+      // that lie above and below these.
+      for (int lane = 0; lane < kWide; lane += kInLine) prefetch(bottom + ahead.offsets[at + lane]);
       const auto sums = [&] {
         if constexpr (std::is_integral_v<T> && kTaps == 1) {
           return pick_bytes<kAtOnce>(from, stack, run, at);
