@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <span>
-#include <vector>
 
 #include "backend/common/roi.hpp"
 #include "backend/cpu/kernels-inl.hpp"
@@ -15,6 +14,7 @@
 #include "backend/cpu/roi_line-inl.hpp"
 #include "backend/cpu/roi_schedule.hpp"
 #include "backend/cpu/roi_slab-inl.hpp"
+#include "backend/cpu/roi_table-inl.hpp"
 #include "backend/roi_align.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -28,81 +28,6 @@ struct Pass {
   const View &boxes, &values;
   RoiRule<Real> rule;
   RoiShape shape;
-};
-
-template <class Real>
-struct ListedBox {
-  BoxTaps<Real> taps;
-  Rectangle extent;
-
-  std::int64_t reads() const {
-    return std::ssize(taps.rows.all()) * std::ssize(taps.columns.all());
-  }
-};
-
-// The taps of boxes that follow each other in a schedule.
-template <class Real>
-class TapTable {
- public:
-  explicit TapTable(const Pass<Real>& pass) : pass_(pass) {}
-
-  void list(std::span<const std::int64_t> boxes) {
-    boxes_ = boxes;
-    listed_.resize(boxes.size());
-    pieces_.resize(divide_up(std::ssize(boxes), kPiece));
-    const std::int64_t bins = std::int64_t{pass_.shape.bin_rows} + pass_.shape.bin_columns;
-    parallel_for(std::ssize(pieces_), kPiece * bins * kBinCost, [&](auto begin, auto end) {
-      for (std::int64_t piece = begin; piece < end; ++piece) list_piece(piece);
-    });
-  }
-
-  bool holds(const BoxRun& run) const {
-    return !boxes_.empty() && &run.boxes.front() >= &boxes_.front() &&
-           &run.boxes.back() <= &boxes_.back();
-  }
-
-  std::span<const ListedBox<Real>> operator[](const BoxRun& run) const {
-    return std::span(listed_).subspan(run.boxes.data() - boxes_.data(), run.boxes.size());
-  }
-
- private:
-  static constexpr int kPiece = 8;  // Boxes.
-  static constexpr int kBinCost = 1024;
-
-  // On lines of its own, since a thread changes it for every tap.
-  struct alignas(64) Piece {
-    RoiTaps<Real> rows, columns;
-  };
-
-  static Range pixels_of(Taps<Real> taps) {
-    if (taps.empty()) return {0, 0};
-    const auto [first, last] = std::ranges::minmax(taps, {}, &RoiTap<Real>::pixel);
-    return {first.pixel, last.pixel + 1};
-  }
-
-  void list_piece(std::int64_t piece) {
-    constexpr std::array<Real, 5> kNowhere{0, INFINITY, INFINITY, INFINITY, INFINITY};
-    const std::size_t first = piece * kPiece;
-    const std::size_t count = std::min<std::size_t>(kPiece, boxes_.size() - first);
-    const std::size_t down = pass_.shape.bin_rows, across = pass_.shape.bin_columns;
-    auto& [rows, columns] = pieces_[piece];
-    rows.clear(count * down), columns.clear(count * across);
-    for (const std::int64_t box : boxes_.subspan(first, count)) {
-      const Real* row = pass_.boxes.template data<Real>() + 5 * box;
-      if (roi_image(row, pass_.shape.batch) < 0) row = kNowhere.data();
-      rows.append(row, pass_.rule, roi_axis(pass_.shape, true));
-      columns.append(row, pass_.rule, roi_axis(pass_.shape, false));
-    }
-    for (std::size_t box = 0; box < count; ++box) {
-      const BoxTaps<Real> taps{rows.bins(box * down, down), columns.bins(box * across, across)};
-      listed_[first + box] = {taps, {pixels_of(taps.rows.all()), pixels_of(taps.columns.all())}};
-    }
-  }
-
-  const Pass<Real>& pass_;
-  std::span<const std::int64_t> boxes_;
-  std::vector<Piece> pieces_;
-  std::vector<ListedBox<Real>> listed_;
 };
 
 // A row of bins. read(y, x, i) gives a pixel's i-th vector. `rows` may be an array, which stays in
@@ -211,7 +136,7 @@ void align_runs(const Pass<Real>& pass, const PixelCodec<Real>& codec, std::span
                 const TapTable<Real>& shared, Slab<Real>* slab) {
   BinWriter<Real> writer(pass.values, codec.write);
   Direct<Real> direct{pass, writer};
-  TapTable<Real> own(pass);
+  TapTable<Real> own(pass.boxes, pass.rule, pass.shape);
 
   // Planar pixels are slow to read where they lie.
   const std::int64_t gain = pass.is_planar ? kSlabGain : 1;
@@ -254,7 +179,7 @@ void align_boxes(Launch& launch, const Pass<Real>& pass, const PixelCodec<Real>&
                              cost, has_slabs ? 1 : 4);
   const View slabs =
       has_slabs ? Slab<Real>::allocate(launch, pass.features, schedule.shares()) : View{};
-  TapTable<Real> shared(pass);
+  TapTable<Real> shared(pass.boxes, pass.rule, pass.shape);
   shared.list(schedule.common_boxes());
   parallel_for(schedule.shares(), cost / schedule.shares(), [&](auto begin, auto end) {
     for (std::int64_t share = begin; share < end; ++share) {
