@@ -114,6 +114,7 @@ void* __libc_malloc(std::size_t bytes);
 void* __libc_calloc(std::size_t count, std::size_t bytes);
 void* __libc_realloc(void* memory, std::size_t bytes);
 
+#pragma GCC visibility push(default)  // Or Clang would hide them from the libraries.
 void* malloc(std::size_t bytes) { return refuses_malloc() ? nullptr : __libc_malloc(bytes); }
 void* calloc(std::size_t count, std::size_t bytes) {
   return refuses_malloc() ? nullptr : __libc_calloc(count, bytes);
@@ -121,6 +122,7 @@ void* calloc(std::size_t count, std::size_t bytes) {
 void* realloc(void* memory, std::size_t bytes) {
   return refuses_malloc() ? nullptr : __libc_realloc(memory, bytes);
 }
+#pragma GCC visibility pop
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-*)
 
