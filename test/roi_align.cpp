@@ -2,6 +2,7 @@
 
 #include "support/device_test.hpp"
 #include "support/roi.hpp"
+#include "support/threads.hpp"
 #include "support/views.hpp"
 
 namespace tercet::test {
@@ -101,8 +102,9 @@ TEST_P(RoiAlign, MatchesReferenceWithFewBoxesOnManyLargePlanes) {
   }
 }
 
-// The CPU's threads share the taps of some hundred boxes, and each lists its own of thousands.
+// Two CPU threads share the taps of some hundred boxes, and each lists its own of thousands.
 TEST_P(RoiAlign, MatchesReferenceWithManyBoxesOnManyChannels) {
+  const ThreadCountScope threads(2);
   for (const Index boxes : {301, 5001}) {
     check_shape({3, 70, 9, 11}, boxes, {.output_size = 2, .sampling_ratio = 1});
   }

@@ -11,7 +11,8 @@
 namespace tercet::impl::cpu {
 namespace {
 
-// A thread keeps what it has worked out about a task's boxes, so their number is bounded.
+// What is worked out about boxes is kept, so a task has this many at most, and a common table as
+// many for each share.
 std::int64_t longest_run(const RoiShape& shape) {
   constexpr std::int64_t kMostTaps = 1 << 20, kMostBoxes = 1024;
   const std::int64_t taps =

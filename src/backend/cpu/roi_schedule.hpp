@@ -32,7 +32,7 @@ class RoiSchedule {
   std::span<const BoxRun> operator[](std::int64_t share) const { return shares_[share]; }
 
   // Boxes to work out once, ahead of the shares: all, if shares have some in common and there is
-  // room for that, or else none. The runs' boxes lie within this span.
+  // room for that, or else none. Each run's boxes are a part of all.
   std::span<const std::int64_t> common_boxes() const { return common_; }
 
  private:

@@ -76,7 +76,7 @@ class TapTable {
     const std::size_t count = std::min<std::size_t>(kPiece, boxes_.size() - first);
     const std::size_t down = shape_.bin_rows, across = shape_.bin_columns;
     auto& [rows, columns] = pieces_[piece];
-    rows.clear(count * down), columns.clear(count * across);
+    rows.start(count * down), columns.start(count * across);
     for (const std::int64_t box : boxes_.subspan(first, count)) {
       const Real* row = rois_ + 5 * box;
       if (roi_image(row, shape_.batch) < 0) row = kNowhere.data();

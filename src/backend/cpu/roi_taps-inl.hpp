@@ -33,8 +33,8 @@ struct BinTaps {
 template <class Real>
 class RoiTaps {
  public:
-  // Makes room for this many usual bins.
-  void clear(std::size_t bins) {
+  // Begins an empty list, with room for this many usual bins.
+  void start(std::size_t bins) {
     constexpr std::size_t kUsualTaps = 4;
     taps_.clear();
     taps_.reserve(bins * kUsualTaps);
@@ -42,7 +42,7 @@ class RoiTaps {
     ends_.assign(1, 0);
   }
 
-  // After clear.
+  // After start.
   HWY_NOINLINE void append(const Real* box, RoiRule<Real> rule, RoiAxis axis) {
     for (int bin = 0; bin < axis.bins; ++bin) {
       const RoiSamples<Real> samples = roi_samples(box, rule, axis, bin);
@@ -53,7 +53,7 @@ class RoiTaps {
 
   // Only those among some pixels, which they count from the first.
   HWY_NOINLINE BinTaps<Real> list(const Real* box, RoiRule<Real> rule, RoiAxis axis, Range pixels) {
-    clear(axis.bins);
+    start(axis.bins);
     for (int bin = 0; bin < axis.bins; ++bin) {
       const RoiSamples<Real> samples = roi_samples(box, rule, axis, bin);
       const Range both = common_part(samples.pixels, pixels);

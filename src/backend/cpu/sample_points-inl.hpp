@@ -144,7 +144,9 @@ template <class T, int kTaps, int kAtOnce, class Real = RealFor<T>>
 HWY_FLATTEN void sample_point_run(const Stack& given, const PlacedRun<Real>& run,
                                   const PlacedRun<Real>& ahead) {
   constexpr int kWide = kLanes<Real>;
-  constexpr int kInLine = std::min<int>(kWide / 2, 64 / kAtOnce / sizeof(T));  // Pixels, at least.
+  // In lanes, whose pixels span no more than a cache line.
+  constexpr int kPrefetchStep = std::min<int>(kWide / 2, 64 / kAtOnce / sizeof(T));
+  static_assert(kPrefetchStep > 0);
   const Stack stack = given;  // No store can change a copy.
   const std::int64_t points = point_count(stack.sampling), lead = ahead.first - run.first;
   const int size = run.count;
@@ -155,7 +157,9 @@ HWY_FLATTEN void sample_point_run(const Stack& given, const PlacedRun<Real>& run
     for (int at = 0; at < size; at += kWide) {
       // The processor cannot foresee a slanted walk. The tile's other rows fetch the cache lines
       // that lie above and below these.
-      for (int lane = 0; lane < kWide; lane += kInLine) prefetch(bottom + ahead.offsets[at + lane]);
+      for (int lane = 0; lane < kWide; lane += kPrefetchStep) {
+        prefetch(bottom + ahead.offsets[at + lane]);
+      }
       const auto sums = [&] {
         if constexpr (std::is_integral_v<T> && kTaps == 1) {
           return pick_bytes<kAtOnce>(from, stack, run, at);
