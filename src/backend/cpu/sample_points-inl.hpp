@@ -140,13 +140,21 @@ HWY_INLINE void store_samples(V samples, T* to, int count, bool is_streamed, std
   }
 }
 
+// The processor cannot foresee a slanted walk. This asks for each cache line along a vector of
+// points, and the tile's other rows for those above and below.
+template <int kAtOnce, class T, class Real>
+HWY_INLINE void prefetch_pixels(const T* pixels, const PlacedRun<Real>& run, int first) {
+  constexpr int kStep = std::min<int>(kLanes<Real> / 2, 64 / kAtOnce / sizeof(T));
+  static_assert(kStep > 0);
+  for (int lane = 0; lane < kLanes<Real>; lane += kStep) {
+    prefetch(pixels + run.offsets[first + lane]);
+  }
+}
+
 template <class T, int kTaps, int kAtOnce, class Real = RealFor<T>>
 HWY_FLATTEN void sample_point_run(const Stack& given, const PlacedRun<Real>& run,
                                   const PlacedRun<Real>& ahead) {
   constexpr int kWide = kLanes<Real>;
-  // In lanes, whose pixels span no more than a cache line.
-  constexpr int kPrefetchStep = std::min<int>(kWide / 2, 64 / kAtOnce / sizeof(T));
-  static_assert(kPrefetchStep > 0);
   const Stack stack = given;  // No store can change a copy.
   const std::int64_t points = point_count(stack.sampling), lead = ahead.first - run.first;
   const int size = run.count;
@@ -155,11 +163,7 @@ HWY_FLATTEN void sample_point_run(const Stack& given, const PlacedRun<Real>& run
   for (int left = stack.channels; left > 0; left -= kAtOnce) {
     const T* bottom = from + std::int64_t{kTaps - 1} * stack.frame.pitch;
     for (int at = 0; at < size; at += kWide) {
-      // The processor cannot foresee a slanted walk. The tile's other rows fetch the cache lines
-      // that lie above and below these.
-      for (int lane = 0; lane < kWide; lane += kPrefetchStep) {
-        prefetch(bottom + ahead.offsets[at + lane]);
-      }
+      prefetch_pixels<kAtOnce>(bottom, ahead, at);
       const auto sums = [&] {
         if constexpr (std::is_integral_v<T> && kTaps == 1) {
           return pick_bytes<kAtOnce>(from, stack, run, at);
