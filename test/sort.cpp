@@ -104,6 +104,14 @@ TEST_P(Sort, MatchesReferenceOnLongRows) {
   }
 }
 
+// Many threads leave each bucket only a few keys of each part, or none.
+TEST_P(Sort, MatchesReferenceOnManyThreads) {
+  if (!is_cpu()) GTEST_SKIP();
+  const ThreadCountScope threads(19);
+  for (const DType dtype : kSortedWidths) expect_sorted(awkward({33'000}, dtype));
+  expect_sorted(awkward({140'001}, float32));
+}
+
 TEST_P(Sort, TakesLongRowsThatAreOrderedOrNearlyConstant) {
   const ThreadCountScope threads(3);
   const Shape shape{50000};

@@ -1,5 +1,5 @@
-// Sorting one run of unsigned keys on several threads. They deal the keys into buckets, between
-// splitters drawn from a sample, and then sort a bucket each.
+// Sorting one run of unsigned keys on several threads. Each splits parts of the run into buckets,
+// between splitters drawn from a sample. Each then collects buckets from all parts, and sorts them.
 #if defined(TERCET_CPU_SORT_BUCKETS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TERCET_CPU_SORT_BUCKETS_INL
 #undef TERCET_CPU_SORT_BUCKETS_INL
@@ -9,9 +9,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
-#include <span>
-#include <utility>
+#include <type_traits>
 #include <vector>
 
 #include "backend/cpu/parallel.hpp"
@@ -26,85 +26,52 @@ inline constexpr std::int64_t kSortCost = 32;
 // So many keys stay in the first cache.
 inline constexpr int kBlockOfKeys = 1024;
 
-// A key's bucket is the number of splitters that it exceeds.
+// A part of this size stays in the second cache.
+inline constexpr int kCachedBytes = 256 << 10;
+
+// Narrow keys are widened to be partitioned, as they are to be sorted.
 template <class Key>
-std::vector<Key> choose_splitters(const Key* keys, int count, int buckets, Key minor_bits) {
-  constexpr int kSamplesPerBucket = 256;
-  std::vector<Key> sample(buckets * kSamplesPerBucket);
-  draw_sample<Key>(keys, count, sample);
+using WideKey = std::conditional_t<sizeof(Key) < 4, std::uint32_t, Key>;
+
+// A key's bucket is the number of splitters that do not exceed it. Keys that differ only in
+// `minor_bits` share one.
+template <class Key, class Make>
+std::vector<WideKey<Key>> choose_splitters(int count, int buckets, Key minor_bits, Key* keys,
+                                           const Make& make) {
+  constexpr int kSamplesPerBucket = 32;
+  std::vector<WideKey<Key>> sample(buckets * kSamplesPerBucket);
+  for (int number = 0; number < std::ssize(sample); ++number) {
+    const int at = sampled_place(number, count);
+    make(at, at + 1, keys);
+    sample[number] = keys[at];
+  }
   sort_keys(sample.data(), static_cast<int>(sample.size()));
-  std::vector<Key> splitters(buckets - 1);
-  for (int at = 1; at < buckets; ++at)
-    splitters[at - 1] = sample[at * kSamplesPerBucket] | minor_bits;
+  std::vector<WideKey<Key>> splitters(buckets - 1);
+  for (int at = 1; at < buckets; ++at) {
+    splitters[at - 1] = sample[at * kSamplesPerBucket] & ~minor_bits;
+  }
   return splitters;
 }
 
+// Puts the keys in the order of their buckets, whose number is a power of two, and finds the
+// bounds of those. This is the work that a quicksort would begin with.
 template <class Key>
-void count_buckets(const Key* keys, int count, const std::vector<Key>& splitters,
-                   std::span<int> sizes) {
-  for (int first = 0; first < count; first += kBlockOfKeys) {
-    const int block = std::min(kBlockOfKeys, count - first);
-    int rest = block;
-    for (std::size_t bucket = 0; bucket < splitters.size(); ++bucket) {
-      const Vector<Key> splitter = splat(splitters[bucket]);
-      int above = 0;
-      for_each_vector<kLanes<Key>>(first, first + block, [&](int at, int lanes) {
-        above += hn::CountTrue(Tag<Key>(), load_first(Tag<Key>(), keys + at, lanes) > splitter);
-      });
-      sizes[bucket] += rest - above;
-      rest = above;
+void split_keys(Key* keys, int count, const std::vector<WideKey<Key>>& splitters, int* bounds) {
+  if constexpr (sizeof(Key) < sizeof(WideKey<Key>)) {
+    std::vector<WideKey<Key>> wide(keys, keys + count);
+    split_keys(wide.data(), count, splitters, bounds);
+    std::copy_n(wide.data(), count, keys);
+  } else {
+    const int buckets = static_cast<int>(splitters.size()) + 1;
+    bounds[0] = 0;
+    bounds[buckets] = count;
+    for (int step = buckets / 2; step > 0; step /= 2) {
+      for (int middle = step; middle < buckets; middle += 2 * step) {
+        const int begin = bounds[middle - step], end = bounds[middle + step];
+        bounds[middle] = begin + partition_keys(keys + begin, end - begin, splitters[middle - 1]);
+      }
     }
-    sizes[splitters.size()] += rest;
   }
-}
-
-template <class Key>
-void fill_buckets(const Key* keys, int count, const std::vector<Key>& splitters,
-                  std::span<int> cursors, Key* dealt) {
-  std::array<Key, kBlockOfKeys> buckets;
-  for (int first = 0; first < count; first += kBlockOfKeys) {
-    const int block = std::min(kBlockOfKeys, count - first);
-    for_each_vector<kLanes<Key>>(0, block, [&](int at, int lanes) {
-      const Vector<Key> key = load_first(Tag<Key>(), keys + first + at, lanes);
-      Vector<Key> bucket = hn::Zero(Tag<Key>());
-      for (const Key splitter : splitters) {
-        bucket = bucket - hn::VecFromMask(Tag<Key>(), key > splat(splitter));
-      }
-      store(bucket, buckets.data() + at);
-    });
-    for (int at = 0; at < block; ++at) dealt[cursors[buckets[at]]++] = keys[first + at];
-  }
-}
-
-// Returns the bounds of the buckets. Keys that differ only in `minor_bits` share one.
-template <class Key>
-std::vector<int> deal_keys(const Key* keys, int count, Key minor_bits, Key* dealt) {
-  constexpr int kMostBuckets = 128;
-  const int buckets = std::min(2 * thread_count(), kMostBuckets);
-  const std::vector<Key> splitters = choose_splitters(keys, count, buckets, minor_bits);
-
-  // The input is cut into as many parts, and each part fills its own stretch of every bucket.
-  std::vector<std::array<int, kMostBuckets>> cursors(buckets);
-  const auto for_each_part = [&](const auto& body) {
-    parallel_for(buckets, count / buckets * kSortCost, [&](auto begin, auto end) {
-      for (std::int64_t part = begin; part < end; ++part) {
-        const std::int64_t first = part * count / buckets, last = (part + 1) * count / buckets;
-        body(keys + first, static_cast<int>(last - first), cursors[part]);
-      }
-    });
-  };
-  for_each_part([&](const Key* part, int size, std::span<int> sizes) {
-    count_buckets(part, size, splitters, sizes);
-  });
-  std::vector<int> bounds(buckets + 1);
-  for (int bucket = 0, total = 0; bucket < buckets; ++bucket) {
-    for (auto& part : cursors) total += std::exchange(part[bucket], total);
-    bounds[bucket + 1] = total;
-  }
-  for_each_part([&](const Key* part, int size, std::span<int> starts) {
-    fill_buckets(part, size, splitters, starts, dealt);
-  });
-  return bounds;
 }
 
 // make(begin, end, keys) sets a range of the keys, and finish(begin, end) is told of each range of
@@ -120,11 +87,33 @@ void sort_run(int count, Key* sorted, Key* spare, Key minor_bits, const Make& ma
     make(0, count, sorted);
     return complete(0, count);
   }
-  parallel_for(count, 2 * sizeof(Key), [&](auto begin, auto end) { make(begin, end, spare); });
-  const std::vector<int> bounds = deal_keys(spare, count, minor_bits, sorted);
-  const std::int64_t buckets = std::ssize(bounds) - 1;
+
+  constexpr int kMostBuckets = 128;  // Several for each thread even out their sizes.
+  const int threads = thread_count();
+  const int parts = std::max<int>(count / (kCachedBytes / sizeof(WideKey<Key>)), threads);
+  const int buckets = static_cast<int>(
+      std::bit_floor<unsigned>(std::min({8 * threads, count / kBlockOfKeys, kMostBuckets})));
+  const auto splitters = choose_splitters(count, buckets, minor_bits, spare, make);
+  const auto start_of = [=](std::int64_t part) { return static_cast<int>(part * count / parts); };
+  std::vector<std::array<int, kMostBuckets + 1>> bounds(parts);
+  parallel_for(parts, count / parts * kSortCost, [&](auto begin, auto end) {
+    for (auto part = begin; part < end; ++part) {
+      const int first = start_of(part), last = start_of(part + 1);
+      make(first, last, spare);
+      split_keys(spare + first, last - first, splitters, bounds[part].data());
+    }
+  });
   parallel_for(buckets, count / buckets * kSortCost, [&](auto begin, auto end) {
-    for (auto bucket = begin; bucket < end; ++bucket) complete(bounds[bucket], bounds[bucket + 1]);
+    for (auto bucket = begin; bucket < end; ++bucket) {
+      int first = 0;
+      for (const auto& part : bounds) first += part[bucket];
+      Key* to = sorted + first;
+      for (int part = 0; part < parts; ++part) {
+        const Key* keys = spare + start_of(part);
+        to = std::copy(keys + bounds[part][bucket], keys + bounds[part][bucket + 1], to);
+      }
+      complete(first, static_cast<int>(to - sorted));
+    }
   });
 }
 

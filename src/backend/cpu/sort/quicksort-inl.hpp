@@ -12,7 +12,6 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <vector>
 
 #include "backend/cpu/simd-inl.hpp"
@@ -119,6 +118,10 @@ HWY_INLINE void store_apart(Vector<Key> keys, hn::Mask<Tag<Key>> is_chosen, Vect
 template <class Key>
 HWY_NOINLINE int partition_keys(Key* keys, int count, Key pivot) {
   constexpr int kWidth = kLanes<Key>, kVectors = 4, kStride = kVectors * kWidth;
+  if (count < 2 * kStride) {
+    const auto is_less = [pivot](Key key) { return key < pivot; };
+    return static_cast<int>(std::partition(keys, keys + count, is_less) - keys);
+  }
   const Tag<Key> tag;
   const Vector<Key> lanes = hn::Iota(tag, 0);
   Key* front = keys;
@@ -157,13 +160,10 @@ HWY_NOINLINE int partition_keys(Key* keys, int count, Key pivot) {
   return static_cast<int>(front - keys);
 }
 
-template <class Key>
-void draw_sample(const Key* keys, int count, std::span<Key> sample) {
-  std::uint32_t fraction = 0;
-  for (Key& key : sample) {
-    fraction += 0x9E3779B9;  // The golden ratio falls in step with no period of the data.
-    key = keys[std::uint64_t{fraction} * count >> 32];
-  }
+// Steps by the golden ratio, which falls in step with no period of the data.
+inline int sampled_place(std::uint32_t number, int count) {
+  const std::uint32_t fraction = (number + 1) * 0x9E3779B9;
+  return static_cast<int>(std::uint64_t{fraction} * count >> 32);
 }
 
 // A heap sort takes over where pivots have been bad for too many levels.
@@ -173,7 +173,7 @@ void quicksort(Key* keys, int count, int levels) {
   while (count > kNetworkVectors * kLanes<Key>) {
     if (--levels < 0) return std::partial_sort(keys, keys + count, keys + count);
     std::array<Key, 16> sample;
-    draw_sample<Key>(keys, count, sample);
+    for (unsigned at = 0; at < sample.size(); ++at) sample[at] = keys[sampled_place(at, count)];
     sort_by_network(sample.data(), sample.size());
     const Key pivot = sample[sample.size() / 2];
     int done = partition_keys(keys, count, pivot);
