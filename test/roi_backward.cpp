@@ -144,6 +144,17 @@ TEST_P(RoiBackward, PoolingAddsExtremesAsFloatsDo) {
   }
 }
 
+TEST_P(RoiBackward, PoolingAddsTheExtremesOfFloat64) {
+  if (!device().has_float64()) GTEST_SKIP();
+  const Shape shape{2, 1, 1, 4}, input{1, 1, 1, 4};
+  const Tensor grad(shape, float64,
+                    {0x1p1023, 0x1p1023, 0x1p-1074, 1, 0x1p1023, -0x1p1022, 0x1p-1073, -0x1p-53});
+  const Array argmax = broadcast_to(upload(Tensor::counting({4}, int32)), shape);
+  EXPECT_TRUE(equal(
+      roi_pool_backward(upload(grad), upload(repeated_box(2, {0, 0, 0, 3, 0})), argmax, input),
+      {input, float64, {kInfinity, 0x1p1022, 0x3p-1074, 1 - 0x1p-53}}));
+}
+
 TEST_P(RoiBackward, EveryBoxMayLandOnOnePixel) {
   check({1, 3, 20, 20}, repeated_box(1000, {0, 9.25, 17.25, 9.375, 17.375}),
         {.output_size = 7, .spatial_scale = 1, .sampling_ratio = 1, .aligned = true});

@@ -1,5 +1,6 @@
 // Bins add to tiles of sums in shared memory; see backend/portable/roi_scatter_plan.h.
 #include "backend/common/roi_scatter.hpp"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/roi_backward.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/roi_scatter_group.h"
@@ -19,6 +20,7 @@ template <class Group>
 __global__ void __launch_bounds__(kThreads, 4)
     scatter_tiles(typename Group::Arrays arrays, RoiScatterPlan plan) {
   __shared__ typename Group::Shared shared;
+  wait_for_earlier_kernels();
   for (std::int64_t task = blockIdx.x; task < plan.task_count; task += gridDim.x) {
     Group::scatter_tile(arrays, plan, task, &shared);
   }
@@ -35,10 +37,10 @@ void scatter_with(Launch& launch, const RoiGradients& views, RoiRule<Real> rule)
                                       is_pooled ? views.argmax.data<int>() : nullptr,
                                       views.result.data<void>(),
                                       scatter.reaches.data<RoiReach>(),
-                                      scatter.lines.data<Range>(),
+                                      scatter.lines.data<typename Group::Line>(),
                                       scatter.taps.data<RoiTap<Real>>()};
   run(launch, grid_for(plan.line_count), place_lines<Group, Real>, arrays, rule, plan);
-  run(launch, {plan.task_count}, scatter_tiles<Group>, arrays, plan);
+  run_overlapped(launch, {plan.task_count}, scatter_tiles<Group>, arrays, plan);
 }
 
 }  // namespace

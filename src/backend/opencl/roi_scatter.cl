@@ -5,7 +5,7 @@
 // Both steps take the same arguments.
 #define PARAMETERS                                                                             \
   IN(Real, grad), IN(Real, boxes), IN(int, argmax), OUT(char, result), OUT(RoiReach, reaches), \
-      OUT(Range, lines), OUT(Tap, taps), RoiRule rule, RoiScatterPlan plan
+      OUT(Line, lines), OUT(Tap, taps), RoiRule rule, RoiScatterPlan plan
 
 // Scratch has no offset.
 #define UNPACK(arrays)                                                     \

@@ -20,14 +20,19 @@ struct RoiScatterGroup {
 
 typedef TERCET_REAL(RoiTap) Tap;
 
+// A row or a column of a box's bins.
+typedef struct __attribute__((aligned(8))) {
+  Range pixels;
+} Line;
+
 typedef struct {
   TERCET_GLOBAL const Real* grad;
   TERCET_GLOBAL const Real* boxes;
   TERCET_GLOBAL const int* argmax;  // Only for pooling.
   TERCET_GLOBAL void* result;
   TERCET_GLOBAL RoiReach* reaches;  // The boxes of each image; then each box's rows and columns.
-  TERCET_GLOBAL Range* lines;       // The pixels of each.
-  TERCET_GLOBAL Tap* taps;          // [lines, kScatterTaps], and only for ROI align.
+  TERCET_GLOBAL Line* lines;
+  TERCET_GLOBAL Tap* taps;  // [lines, kScatterTaps], and only for ROI align.
 } Arrays;
 
 enum { kBinsInFlight = kIsPooled ? 4 : 1 };
@@ -38,18 +43,19 @@ typedef struct {
   uint16_t found[kScatterBatch];  // Counted from the batch's first box.
 } Shared;
 
-// One bin of one channel, as it is in box 0. An item takes the same of many boxes.
+// One bin of one channel, as it is in a batch's first box. An item takes the same of many boxes.
 typedef struct {
-  int64_t at;       // In the gradient.
-  int row, column;  // Among the lines.
-  int first_sum;    // Of the channel.
+  TERCET_GLOBAL const Real* grad;
+  TERCET_GLOBAL const int* argmax;
+  TERCET_GLOBAL const Line *row, *column;
+  int first_sum;  // Of the channel.
 } Place;
 
 typedef struct {
   Range rows, columns;
   Real grad;
   int winner;
-  int box;
+  uint64_t first_line;  // Of its box, in the batch.
 } Bin;
 
 TERCET_GROUP_FUNCTION void extend(TERCET_GLOBAL RoiReach* reach, Range range) {
@@ -77,7 +83,7 @@ TERCET_GROUP_FUNCTION void place_line(Arrays arrays, TERCET_REAL(RoiRule) rule, 
     }
     pixels = samples.pixels;
   }
-  arrays.lines[line] = pixels;
+  arrays.lines[line].pixels = pixels;
   if (pixels.begin < pixels.end) {
     extend(arrays.reaches + plan.shape.batch + 2 * owner.quotient + (is_row ? 0 : 1), pixels);
   }
@@ -88,7 +94,6 @@ TERCET_GROUP_FUNCTION void place_line(Arrays arrays, TERCET_REAL(RoiRule) rule, 
 // Lists those that touch the tile, in any order, and counts them.
 TERCET_GROUP_FUNCTION int find_boxes(Arrays arrays, RoiScatterPlan plan, RoiPatch tile, int first,
                                      int count, TERCET_LOCAL Shared* shared) {
-  TERCET_SYNC();  // The last batch is done with.
   if (TERCET_GROUP_ITEM == 0) shared->found_count = 0;
   TERCET_SYNC();
   TERCET_SHARE(index, count) {
@@ -96,8 +101,9 @@ TERCET_GROUP_FUNCTION int find_boxes(Arrays arrays, RoiScatterPlan plan, RoiPatc
     TERCET_GLOBAL const RoiReach* sides = arrays.reaches + plan.shape.batch + 2 * box;
     const Range rows = range_of(sides[0]), columns = range_of(sides[1]);
     const Real image = arrays.boxes[5 * box];
-    if (ranges_meet(rows, tile.rows) && ranges_meet(columns, tile.columns) &&
-        (int64_t)image == tile.owner) {
+    // All three loads are in flight together. A box that reaches pixels has a valid image.
+    const bool meets = ranges_meet(rows, tile.rows) & ranges_meet(columns, tile.columns);
+    if ((int64_t)(meets ? image : -1) == tile.owner) {
       shared->found[atomic_add(&shared->found_count, 1)] = (uint16_t)index;
     }
   }
@@ -105,13 +111,13 @@ TERCET_GROUP_FUNCTION int find_boxes(Arrays arrays, RoiScatterPlan plan, RoiPatc
   return shared->found_count;
 }
 
-TERCET_GROUP_FUNCTION Bin read_bin(Arrays arrays, RoiScatterPlan plan, Place place, int box) {
-  // Unsigned products take half the instructions.
-  const uint64_t at = (uint64_t)place.at + (uint32_t)box * (uint64_t)plan.box_pitch;
-  TERCET_GLOBAL const Range* lines =
-      arrays.lines + (uint64_t)(uint32_t)box * (uint32_t)plan.by_lines.divisor;
-  const Bin bin = {lines[(uint32_t)place.row], lines[(uint32_t)place.column], arrays.grad[at],
-                   kIsPooled ? arrays.argmax[at] : 0, box};
+// Unsigned products take half the instructions.
+TERCET_GROUP_FUNCTION Bin read_bin(RoiScatterPlan plan, Place place, uint32_t box) {
+  const uint64_t at = box * (uint64_t)plan.box_pitch;
+  const uint64_t first_line = (uint64_t)box * (uint32_t)plan.by_lines.divisor;
+  const Line row = place.row[first_line], column = place.column[first_line];
+  const Bin bin = {row.pixels, column.pixels, place.grad[at], kIsPooled ? place.argmax[at] : 0,
+                   first_line};
   return bin;
 }
 
@@ -127,18 +133,18 @@ TERCET_GROUP_FUNCTION void pass_bin(Arrays arrays, RoiScatterPlan plan, RoiPatch
     // A negative winner is then left of every column.
     const int y = quotient_of(greatest(bin.winner, 0), plan.by_width),
               x = bin.winner - y * plan.shape.width;
-    if (holds(rows, y) && holds(columns, x)) {
+    if (holds(rows, y) & holds(columns, x)) {
       pass_term(bin.grad, sum_of(plan, tile, place, y, x), plan.bits, is_adding, &shared->sums);
     }
     return;
   }
   if (rows.begin >= rows.end || columns.begin >= columns.end) return;
-  TERCET_GLOBAL const Tap* taps = arrays.taps + bin.box * plan.by_lines.divisor * kScatterTaps;
+  TERCET_GLOBAL const Tap* taps = arrays.taps + bin.first_line * kScatterTaps;
   for (int row = 0; row < kScatterTaps; ++row) {
-    const Tap down = taps[(int64_t)place.row * kScatterTaps + row];
+    const Tap down = taps[(place.row - arrays.lines) * kScatterTaps + row];
     if (down.weight == 0 || !holds(rows, down.pixel)) continue;
     for (int column = 0; column < kScatterTaps; ++column) {
-      const Tap across = taps[(int64_t)place.column * kScatterTaps + column];
+      const Tap across = taps[(place.column - arrays.lines) * kScatterTaps + column];
       if (across.weight == 0 || !holds(columns, across.pixel)) continue;
       pass_term(down.weight * across.weight * bin.grad,
                 sum_of(plan, tile, place, down.pixel, across.pixel), plan.bits, is_adding,
@@ -157,17 +163,18 @@ TERCET_GROUP_FUNCTION void pass_boxes(Arrays arrays, RoiScatterPlan plan, RoiPat
     const int channel = quotient_of(in_run, plan.by_bins), bin = in_run - channel * bins;
     if (channels.begin + channel >= channels.end) continue;
     const int row = quotient_of(bin, plan.by_bin_columns);
-    const Place place = {(int64_t)channels.begin * bins + in_run, row,
-                         plan.shape.bin_rows + (bin - row * plan.shape.bin_columns),
-                         channel * (int)plan.by_tile_area.divisor};
+    const int64_t at = first * plan.box_pitch + (int64_t)channels.begin * bins + in_run;
+    TERCET_GLOBAL const Line* lines = arrays.lines + first * plan.by_lines.divisor;
+    const Place place = {arrays.grad + at, arrays.argmax + (kIsPooled ? at : 0), lines + row,
+                         lines + plan.shape.bin_rows + (bin - row * plan.shape.bin_columns),
+                         channel * plan.tile_area};
     for (int next = way; next < found; next += kBinsInFlight * plan.ways) {
       Bin read[kBinsInFlight];
       TERCET_UNROLL
       for (int i = 0; i < kBinsInFlight; ++i) {
         // The second pass starts with the boxes that are still in the cache.
         const int index = least(next + i * plan.ways, found - 1);
-        read[i] = read_bin(arrays, plan, place,
-                           first + shared->found[is_adding ? found - 1 - index : index]);
+        read[i] = read_bin(plan, place, shared->found[is_adding ? found - 1 - index : index]);
       }
       TERCET_UNROLL
       for (int i = 0; i < kBinsInFlight; ++i) {
@@ -178,39 +185,47 @@ TERCET_GROUP_FUNCTION void pass_boxes(Arrays arrays, RoiScatterPlan plan, RoiPat
   }
 }
 
+// The planes of a tile with several channels follow one another, as further rows would.
+TERCET_GROUP_FUNCTION void write_tile(Arrays arrays, RoiScatterPlan plan, RoiPatch tile,
+                                      Range channels, TERCET_LOCAL const Shared* shared) {
+  const RoiShape shape = plan.shape;
+  const int pitch = plan.tiling.columns, columns = tile.columns.end - tile.columns.begin;
+  const int rows = (channels.end - channels.begin) * (tile.rows.end - tile.rows.begin);
+  const int64_t corner =
+      (tile.owner * shape.channels + channels.begin) * (shape.height * shape.width) +
+      (tile.rows.begin * shape.width + tile.columns.begin);
+#pragma unroll 2
+  TERCET_SHARE(sum, rows * pitch) {
+    const int y = quotient_of(sum, plan.by_tile_columns), x = sum - y * pitch;
+    const Real value = value_of_sum(sum, plan.bits, &shared->sums);
+    if (x < columns)
+      write_result(arrays.result, plan.format, corner + (y * shape.width + x), value);
+  }
+}
+
 TERCET_GROUP_FUNCTION void scatter_tile(Arrays arrays, RoiScatterPlan plan, int64_t task,
                                         TERCET_LOCAL Shared* shared) {
   const RoiShape shape = plan.shape;
   const Division group = divide(task, plan.by_channel_groups);
   const Range channels = nth_run((int)group.remainder, plan.channels, shape.channels);
   const RoiPatch tile = nth_patch(group.quotient, plan.tiling, shape.height, shape.width);
-  const int area = (int)plan.by_tile_area.divisor;
-  TERCET_SHARE(sum, plan.channels * area) clear_sum(sum, &shared->sums);
+  TERCET_SYNC();  // The last tile is done with.
+  TERCET_SHARE(sum, plan.channels * plan.tile_area) clear_sum(sum, &shared->sums);
 
   // Both passes are one loop, which is far quicker to compile than two.
   const Range boxes = range_of(arrays.reaches[tile.owner]);
   const int batches = boxes.end > 0 ? (boxes.end - boxes.begin - 1) / kScatterBatch + 1 : 1;
+  int found = 0;
   for (int turn = 0; turn < 2 * batches; ++turn) {
     const int first = boxes.begin + (turn < batches ? turn : turn - batches) * kScatterBatch;
-    const int found =
-        find_boxes(arrays, plan, tile, first, least(boxes.end - first, kScatterBatch), shared);
-    pass_boxes(arrays, plan, tile, channels, first, found, turn >= batches, shared);
-  }
-  TERCET_SYNC();
-
-  const int64_t planes =
-      (tile.owner * shape.channels + channels.begin) * (shape.height * shape.width);
-  TERCET_SHARE(sum, (channels.end - channels.begin) * area) {
-    const int channel = quotient_of(sum, plan.by_tile_area), pixel = sum - channel * area;
-    const int down = quotient_of(pixel, plan.by_tile_columns);
-    const int y = tile.rows.begin + down;
-    const int x = tile.columns.begin + pixel - down * plan.tiling.columns;
-    if (y < tile.rows.end && x < tile.columns.end) {
-      write_result(arrays.result, plan.format,
-                   planes + ((channel * shape.height + y) * shape.width + x),
-                   value_of_sum(sum, plan.bits, &shared->sums));
+    if (turn == 0 || batches > 1) {
+      found =
+          find_boxes(arrays, plan, tile, first, least(boxes.end - first, kScatterBatch), shared);
     }
+    pass_boxes(arrays, plan, tile, channels, first, found, turn >= batches, shared);
+    TERCET_SYNC();
   }
+  write_tile(arrays, plan, tile, channels, shared);
 }
 
 #ifndef __OPENCL_C_VERSION__

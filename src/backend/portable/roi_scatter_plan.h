@@ -21,13 +21,14 @@ TERCET_STRUCT(RoiScatterPlan) {
   Divider by_lines;  // Of a box: its rows of bins, and then its columns.
   Divider by_run;    // The bins of a box in a tile's channels.
   Divider by_bins, by_bin_columns, by_width;
-  Divider by_tile_area, by_tile_columns;
+  Divider by_tile_columns;
   int64_t line_count, task_count;
   int64_t box_pitch;  // In the gradient.
-  int channels;       // Of a tile. It has several only if it has whole planes.
-  int ways;           // How many boxes a group takes side by side.
-  int bits;           // Of a term in each limb of a sum. The rest is room for their number.
-  int format;         // Of the result.
+  int tile_area;
+  int channels;  // Of a tile. It has several only if it has whole planes.
+  int ways;      // How many boxes a group takes side by side.
+  int bits;      // Of a term in each limb of a sum. The rest is room for their number.
+  int format;    // Of the result.
 };
 
 TERCET_NAMESPACE_END
