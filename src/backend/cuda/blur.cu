@@ -4,6 +4,7 @@
 #include "backend/common/blur.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/blur_group.h"
 
@@ -12,10 +13,10 @@ namespace {
 
 template <class T, int reach>
 __global__ void __launch_bounds__(kThreads, 3)
-    blur_tiles(const T* __restrict__ source, T* __restrict__ target,
-               const __grid_constant__ BlurPlan plan) {
+    blur_tiles(const T* source, T* __restrict__ target, const __grid_constant__ BlurPlan plan) {
   using Group = BlurGroup<T, reach, kThreads>;
   __shared__ typename Group::Shared shared;
+  wait_for_earlier_kernels();
   for (std::int64_t tile = blockIdx.x; tile < plan.tile_count; tile += gridDim.x) {
     Group::blur_tile(source, target, plan, tile, &shared);
   }
@@ -63,8 +64,8 @@ struct Blur final : BlurKernels {
                                  blur_tiles<T, 16>};
         const BlurPlan plan =
             plan_blur(source, weights, reach, kThreads, has_packed_rows(target, 4));
-        run(launch, {plan.tile_count}, kernels[reach / 4 - 1], source.data<T>(), target.data<T>(),
-            plan);
+        run_overlapped(launch, {plan.tile_count}, kernels[reach / 4 - 1], source.data<T>(),
+                       target.data<T>(), plan);
       }
     });
   }

@@ -61,9 +61,7 @@ TERCET_FUNCTION PatchWalk patch_walk(SiftPatch patch, int thread, int threads) {
   return walk;
 }
 
-TERCET_FUNCTION bool is_walking(PatchWalk walk, SiftPatch patch) {
-  return walk.y < patch.top + patch.rows;
-}
+TERCET_FUNCTION bool is_before_end(SiftPatch patch, int y) { return y < patch.top + patch.rows; }
 
 TERCET_FUNCTION PatchWalk walk_on(PatchWalk walk, SiftPatch patch) {
   walk.y += walk.step_y;
@@ -73,6 +71,47 @@ TERCET_FUNCTION PatchWalk walk_on(PatchWalk walk, SiftPatch patch) {
     ++walk.y;
   }
   return walk;
+}
+
+// The same for a descriptor's square, which when turned fills as little as half of its patch. The
+// walk keeps close to the square, but sift_vote decides who votes.
+TERCET_STRUCT(FrameWalk) {
+  int y, x;
+  int end;                      // Of the row.
+  float slopes[2], reaches[2];  // The square is where two bands cross, measured along a row.
+};
+
+// Moves on to the row that holds the pixel, if that lies past the end of this one.
+TERCET_FUNCTION FrameWalk walk_ahead(FrameWalk walk, SiftPatch patch, int pixels) {
+  for (walk.x += pixels; walk.x >= walk.end && ++walk.y < patch.top + patch.rows;) {
+    float low = (float)patch.left, high = (float)(patch.left + patch.columns - 1);
+    TERCET_UNROLL
+    for (int band = 0; band < 2; ++band) {
+      const float middle = ((float)walk.y - patch.y) * walk.slopes[band];
+      const float from = patch.x + (middle - walk.reaches[band]);
+      const float to = patch.x + (middle + walk.reaches[band]);
+      low = from > low ? from : low;
+      high = to < high ? to : high;
+    }
+    if (low > high) continue;
+    walk.x += (int)ceil(low) - walk.end;
+    walk.end = (int)high + 1;
+  }
+  return walk;
+}
+
+TERCET_FUNCTION FrameWalk frame_walk(SiftFrame frame, int thread) {
+  // No band may run along the rows. The margin makes up for turning one a little, and for rounding.
+  const float tiny = 1e-4f * (fabs(frame.cosine) + fabs(frame.sine));
+  const float cosine = fabs(frame.cosine) > tiny ? frame.cosine : tiny;
+  const float sine = fabs(frame.sine) > tiny ? frame.sine : tiny;
+  const float reach = TERCET_SIFT_REACH + 0.01f;
+  const FrameWalk walk = {frame.patch.top - 1,
+                          0,
+                          0,
+                          {-sine / cosine, cosine / sine},
+                          {reach / fabs(cosine), reach / fabs(sine)}};
+  return walk_ahead(walk, frame.patch, thread);
 }
 
 // Neighbouring pixels vote alike, so neighbouring threads add to different copies of a histogram.

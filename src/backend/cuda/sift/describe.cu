@@ -1,6 +1,7 @@
 // From keypoints to features. A warp takes one keypoint, and adds its votes to integer histograms
 // in shared memory.
 #include "backend/common/sift.hpp"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/sift/stages.cuh"
 
 namespace tercet::impl::cuda {
@@ -21,8 +22,9 @@ __device__ int sum_of_copies(const int* copies) {
 constexpr int kResidentBlocks = 32 / kWarpsInBlock;
 
 __global__ void __launch_bounds__(kTeamThreads, kResidentBlocks)
-    orient_keypoints(const float* __restrict__ levels, const __grid_constant__ SiftPyramid layout,
+    orient_keypoints(const float* levels, const __grid_constant__ SiftPyramid layout,
                      List<SiftKeypoint> keypoints, List<SiftKeypoint> oriented) {
+  wait_for_earlier_kernels();
   struct Histogram {
     int copies[kSiftAngleSlots * kHistogramCopies];
     int slots[kSiftAngleSlots];
@@ -40,7 +42,7 @@ __global__ void __launch_bounds__(kTeamThreads, kResidentBlocks)
     SiftKeypoint keypoint = keypoints.records[index];
     const SiftPatch patch = sift_angle_patch(levels, layout.octaves[keypoint.octave], keypoint);
     const float falloff = sift_angle_falloff(keypoint);
-    for (PatchWalk at = patch_walk(patch, lane, kWarp); is_walking(at, patch);
+    for (PatchWalk at = patch_walk(patch, lane, kWarp); is_before_end(patch, at.y);
          at = walk_on(at, patch)) {
       const SiftAngleVote vote = sift_angle_vote(patch, falloff, at.y, at.x);
       atomicAdd(copy + vote.bin * kHistogramCopies, vote.first);
@@ -63,8 +65,9 @@ __global__ void __launch_bounds__(kTeamThreads, kResidentBlocks)
 }
 
 __global__ void __launch_bounds__(kTeamThreads)
-    merge_runs(const SiftKeypoint* __restrict__ source, SiftKeypoint* __restrict__ target,
-               std::int64_t count, std::int64_t run) {
+    merge_runs(const SiftKeypoint* source, SiftKeypoint* __restrict__ target, std::int64_t count,
+               std::int64_t run) {
+  wait_for_earlier_kernels();
   for (std::int64_t index = thread_number(); index < count; index += thread_total()) {
     target[merged_place(source, count, index, run)] = source[index];
   }
@@ -83,10 +86,11 @@ __device__ std::uint64_t warp_sum_of_squares(const int (&elements)[kElementsInLa
 }
 
 __global__ void __launch_bounds__(kTeamThreads)
-    describe_keypoints(const float* __restrict__ levels, const __grid_constant__ SiftPyramid layout,
-                       const SiftKeypoint* __restrict__ keypoints, std::int64_t count,
-                       SiftStyle style, std::uint8_t* __restrict__ descriptors) {
+    describe_keypoints(const float* levels, const __grid_constant__ SiftPyramid layout,
+                       const SiftKeypoint* keypoints, std::int64_t count, SiftStyle style,
+                       std::uint8_t* __restrict__ descriptors) {
   __shared__ int histograms[kWarpsInBlock][kSiftDescriptorSize * kHistogramCopies];
+  wait_for_earlier_kernels();
   int* histogram = histograms[threadIdx.x / kWarp];
   const int lane = threadIdx.x % kWarp;
 
@@ -96,8 +100,8 @@ __global__ void __launch_bounds__(kTeamThreads)
     __syncwarp();
     const SiftKeypoint keypoint = keypoints[index];
     const SiftFrame frame = sift_frame(levels, layout.octaves[keypoint.octave], keypoint, style);
-    for (PatchWalk at = patch_walk(frame.patch, lane, kWarp); is_walking(at, frame.patch);
-         at = walk_on(at, frame.patch)) {
+    for (FrameWalk at = frame_walk(frame, lane); is_before_end(frame.patch, at.y);
+         at = walk_ahead(at, frame.patch, kWarp)) {
       SiftVote vote;
       if (!sift_vote(frame, at.y, at.x, &vote)) continue;
 #pragma unroll
@@ -128,8 +132,9 @@ __global__ void __launch_bounds__(kTeamThreads)
 }
 
 __global__ void __launch_bounds__(kThreads)
-    locate_keypoints(const SiftKeypoint* __restrict__ keypoints, std::int64_t count, int upscale,
-                     float* xy, float* scale, float* angle, float* response) {
+    locate_keypoints(const SiftKeypoint* keypoints, std::int64_t count, int upscale, float* xy,
+                     float* scale, float* angle, float* response) {
+  wait_for_earlier_kernels();
   for (std::int64_t index = thread_number(); index < count; index += thread_total()) {
     sift_write_geometry(keypoints[index], upscale, index, xy, scale, angle, response);
   }
@@ -141,32 +146,32 @@ void Sift::orient(Launch& launch, const PyramidView& pyramid, const ListView& ke
                   const ListView& oriented) const {
   const std::int64_t blocks =
       std::min(divide_up(keypoints.capacity(), kWarpsInBlock), kEnoughBlocks);
-  run(launch, {blocks, kTeamThreads}, orient_keypoints, pyramid.levels.data<float>(),
-      pyramid.layout, List<SiftKeypoint>(keypoints), List<SiftKeypoint>(oriented));
+  run_overlapped(launch, {blocks, kTeamThreads}, orient_keypoints, pyramid.levels.data<float>(),
+                 pyramid.layout, List<SiftKeypoint>(keypoints), List<SiftKeypoint>(oriented));
 }
 
 void Sift::sort(Launch& launch, const View& keypoints) const {
   const std::int64_t count = keypoints.shape[0];
   for_each_merge(launch, keypoints, [&](const View& from, const View& to, std::int64_t length) {
-    run(launch, {divide_up(count, kTeamThreads), kTeamThreads}, merge_runs,
-        from.data<SiftKeypoint>(), to.data<SiftKeypoint>(), count, length);
+    run_overlapped(launch, {divide_up(count, kTeamThreads), kTeamThreads}, merge_runs,
+                   from.data<SiftKeypoint>(), to.data<SiftKeypoint>(), count, length);
   });
 }
 
 void Sift::describe(Launch& launch, const PyramidView& pyramid, const View& keypoints,
                     SiftStyle style, const View& descriptors) const {
   const std::int64_t count = keypoints.shape[0];
-  run(launch, {divide_up(count, kWarpsInBlock), kTeamThreads}, describe_keypoints,
-      pyramid.levels.data<float>(), pyramid.layout, keypoints.data<SiftKeypoint>(), count, style,
-      descriptors.data<std::uint8_t>());
+  run_overlapped(launch, {divide_up(count, kWarpsInBlock), kTeamThreads}, describe_keypoints,
+                 pyramid.levels.data<float>(), pyramid.layout, keypoints.data<SiftKeypoint>(),
+                 count, style, descriptors.data<std::uint8_t>());
 }
 
 void Sift::locate(Launch& launch, const View& keypoints, int upscale,
                   const GeometryViews& geometry) const {
   const std::int64_t count = keypoints.shape[0];
-  run(launch, grid_for(count), locate_keypoints, keypoints.data<SiftKeypoint>(), count, upscale,
-      geometry.xy.data<float>(), geometry.scale.data<float>(), geometry.angle.data<float>(),
-      geometry.response.data<float>());
+  run_overlapped(launch, grid_for(count), locate_keypoints, keypoints.data<SiftKeypoint>(), count,
+                 upscale, geometry.xy.data<float>(), geometry.scale.data<float>(),
+                 geometry.angle.data<float>(), geometry.response.data<float>());
 }
 
 }  // namespace tercet::impl::cuda

@@ -1,6 +1,7 @@
 // From pixels to keypoints. The search reads each level once: a block climbs through the layers of
 // its tile, and keeps the latest differences in shared memory.
 #include "backend/cuda/element.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/sift/stages.cuh"
 #include "backend/portable/divider.h"
 #include "backend/portable/sift_detect.h"
@@ -41,11 +42,12 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 __global__ void __launch_bounds__(kThreads)
-    search_tiles(const float* __restrict__ levels, SiftOctave octave, int octave_index,
-                 SiftCriteria criteria, List<SiftSite> sites) {
+    search_tiles(const float* levels, SiftOctave octave, int octave_index, SiftCriteria criteria,
+                 List<SiftSite> sites) {
   constexpr int kTileSize = kSearchRows * kSearchColumns, kEach = kTileSize / kThreads;
   // Three layers are tested while the fourth is written, so one barrier a layer is enough.
   __shared__ float differences[4][kTileSize];
+  wait_for_earlier_kernels();
   const float threshold = sift_site_threshold(criteria.min_contrast);
   const int across = search_tiles_across(octave);
   const int column = threadIdx.x % kSearchColumns, first_row = threadIdx.x / kSearchColumns * kEach;
@@ -91,9 +93,10 @@ __global__ void __launch_bounds__(kThreads)
 constexpr int kRefineThreads = 64;
 
 __global__ void __launch_bounds__(kRefineThreads)
-    refine_sites(const float* __restrict__ levels, const __grid_constant__ SiftPyramid layout,
-                 const std::uint8_t* __restrict__ mask, List<SiftSite> sites, unsigned* claims,
+    refine_sites(const float* levels, const __grid_constant__ SiftPyramid layout,
+                 const std::uint8_t* mask, List<SiftSite> sites, unsigned* claims,
                  List<SiftKeypoint> keypoints) {
+  wait_for_earlier_kernels();
   for (std::int64_t index = thread_number(); index < sites.stored(); index += thread_total()) {
     SiftSite site = sites.records[index];
     const SiftOctave octave = layout.octaves[site.octave];
@@ -122,18 +125,18 @@ void Sift::prepare(Launch& launch, const View& image, const View& gray,
 void Sift::find_extrema(Launch& launch, const PyramidView& pyramid, const ListView& sites) const {
   const SiftPyramid& layout = pyramid.layout;
   for (int index = layout.first_octave; index < layout.end_octave; ++index) {
-    run(launch, {search_tile_count(layout.octaves[index])}, search_tiles,
-        pyramid.levels.data<float>(), layout.octaves[index], index, layout.criteria,
-        List<SiftSite>(sites));
+    run_overlapped(launch, {search_tile_count(layout.octaves[index])}, search_tiles,
+                   pyramid.levels.data<float>(), layout.octaves[index], index, layout.criteria,
+                   List<SiftSite>(sites));
   }
 }
 
 void Sift::refine(Launch& launch, const PyramidView& pyramid, const ListView& sites,
                   const View& claims, const ListView& keypoints) const {
   const std::int64_t blocks = std::min(divide_up(sites.capacity(), kRefineThreads), kEnoughBlocks);
-  run(launch, {blocks, kRefineThreads}, refine_sites, pyramid.levels.data<float>(), pyramid.layout,
-      pyramid.mask.data<std::uint8_t>(), List<SiftSite>(sites), claims.data<unsigned>(),
-      List<SiftKeypoint>(keypoints));
+  run_overlapped(launch, {blocks, kRefineThreads}, refine_sites, pyramid.levels.data<float>(),
+                 pyramid.layout, pyramid.mask.data<std::uint8_t>(), List<SiftSite>(sites),
+                 claims.data<unsigned>(), List<SiftKeypoint>(keypoints));
 }
 
 const SiftKernels& sift_kernels() { return instance<Sift>(); }

@@ -25,7 +25,7 @@ KERNEL orient_keypoints(IN(float, levels), SiftPyramid layout, LIST(keypoints), 
     SiftKeypoint keypoint = RECORDS_OF(SiftKeypoint, keypoints)[index];
     const SiftPatch patch = sift_angle_patch(levels, octave_at(&layout, keypoint.octave), keypoint);
     const float falloff = sift_angle_falloff(keypoint);
-    for (PatchWalk at = patch_walk(patch, item, GROUP); is_walking(at, patch);
+    for (PatchWalk at = patch_walk(patch, item, GROUP); is_before_end(patch, at.y);
          at = walk_on(at, patch)) {
       const SiftAngleVote vote = sift_angle_vote(patch, falloff, at.y, at.x);
       atomic_add(copy + vote.bin * kHistogramCopies, vote.first);
@@ -84,8 +84,8 @@ KERNEL describe_keypoints(IN(float, levels), SiftPyramid layout, RECORDS(keypoin
     const SiftKeypoint keypoint = RECORDS_OF(SiftKeypoint, keypoints)[index];
     const SiftFrame frame =
         sift_frame(levels, octave_at(&layout, keypoint.octave), keypoint, style);
-    for (PatchWalk at = patch_walk(frame.patch, item, GROUP); is_walking(at, frame.patch);
-         at = walk_on(at, frame.patch)) {
+    for (FrameWalk at = frame_walk(frame, item); is_before_end(frame.patch, at.y);
+         at = walk_ahead(at, frame.patch, GROUP)) {
       SiftVote vote;
       if (!sift_vote(frame, at.y, at.x, &vote)) continue;
 #pragma unroll
