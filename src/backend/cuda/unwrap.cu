@@ -1,5 +1,6 @@
 // Windows are copied through a stage where that pays, and else as portable/unwrap_plan.h describes.
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/rearrange.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/unwrap_group.h"
@@ -10,8 +11,9 @@ namespace {
 
 template <class Word>
 __global__ void __launch_bounds__(kThreads)
-    unwrap_direct(const Word* __restrict__ images, Word* __restrict__ patches,
+    unwrap_direct(const Word* images, Word* __restrict__ patches,
                   const __grid_constant__ UnwrapPlan plan) {
+  wait_for_earlier_kernels();
   for (std::int64_t thread = thread_number(); thread < plan.threads; thread += thread_total()) {
     UnwrapGroup<Word, kThreads>::unwrap_rows(images, patches, &plan, thread);
   }
@@ -19,8 +21,9 @@ __global__ void __launch_bounds__(kThreads)
 
 template <class Word>
 __global__ void __launch_bounds__(kThreads)
-    unfold_direct(const Word* __restrict__ images, Word* __restrict__ columns,
+    unfold_direct(const Word* images, Word* __restrict__ columns,
                   const __grid_constant__ UnfoldPlan plan) {
+  wait_for_earlier_kernels();
   for (std::int64_t group = blockIdx.x; group < plan.groups; group += gridDim.x) {
     UnwrapGroup<Word, kThreads>::unfold_chunks(images, columns, &plan, group);
   }
@@ -39,8 +42,8 @@ struct Unwrap final : UnwrapKernels {
     if (copy_staged(launch, images, patches, tiling, Inner::taps)) return;
     const UnwrapPlan plan = plan_unwrap(tiling, images.shape[0]);
     visit_word(images.dtype, [&]<class Word>() {
-      run(launch, grid_for(plan.threads), unwrap_direct<Word>, images.data<Word>(),
-          patches.data<Word>(), plan);
+      run_overlapped(launch, grid_for(plan.threads), unwrap_direct<Word>, images.data<Word>(),
+                     patches.data<Word>(), plan);
     });
   }
 
@@ -50,8 +53,8 @@ struct Unwrap final : UnwrapKernels {
     const UnfoldPlan plan =
         plan_unfold(tiling, images.shape[0], columns.offset, size_of(images.dtype), kThreads);
     visit_word(images.dtype, [&]<class Word>() {
-      run(launch, {plan.groups}, unfold_direct<Word>, images.data<Word>(), columns.data<Word>(),
-          plan);
+      run_overlapped(launch, {plan.groups}, unfold_direct<Word>, images.data<Word>(),
+                     columns.data<Word>(), plan);
     });
   }
 

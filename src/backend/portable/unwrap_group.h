@@ -29,15 +29,25 @@ TERCET_GROUP_FUNCTION void unfold_chunks(TERCET_GLOBAL const Word* images,
   int64_t run = (chunk.quotient * rows.size + tap_row.remainder) * columns.size * windows;
   const int own = (int)chunk.remainder * kUnfoldChunk + TERCET_GROUP_ITEM % kUnfoldTeam;
 
+  // The first tap of each window is found again only when the chunk moves.
+  int ys[kUnfoldTurns], xs[kUnfoldTurns], placed = -1;
   for (int tap = 0; tap < columns.size; ++tap, run += windows) {
-    const int first = own - ((int)(plan->target_start + run) & ((int)plan->sector - 1));
+    const int shift = (int)(plan->target_start + run) & ((int)plan->sector - 1);
+    const int first = own - shift;
+    if (shift != placed) {
+      placed = shift;
+      TERCET_UNROLL
+      for (int turn = 0; turn < kUnfoldTurns; ++turn) {
+        const int window = clamped(first + turn * kUnfoldTeam, 0, windows - 1);
+        const int row = quotient_of(window, plan->by_window_columns);
+        ys[turn] = tap_position(rows, row, (int)tap_row.remainder);
+        xs[turn] = tap_position(columns, window - row * columns.count, 0);
+      }
+    }
     Word words[kUnfoldTurns];
     TERCET_UNROLL
     for (int turn = 0; turn < kUnfoldTurns; ++turn) {
-      const int window = clamped(first + turn * kUnfoldTeam, 0, windows - 1);
-      const int row = quotient_of(window, plan->by_window_columns);
-      const int y = tap_position(rows, row, (int)tap_row.remainder);
-      const int x = tap_position(columns, window - row * columns.count, tap);
+      const int y = ys[turn], x = xs[turn] + tap * columns.dilation;
       const bool is_real = is_inside(y, rows.length) && is_inside(x, columns.length);
       words[turn] = is_real ? image[y * columns.length + x] : padding();
     }

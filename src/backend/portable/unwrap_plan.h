@@ -10,7 +10,7 @@ TERCET_NAMESPACE_BEGIN
 
 // A team writes one row of taps for a chunk of windows. It moves the chunk a little for each tap,
 // to start on a sector of the cache: writing part of a sector costs as much as reading all of it.
-enum { kUnfoldTeam = 32, kUnfoldTurns = 4, kUnfoldChunk = kUnfoldTeam * kUnfoldTurns };
+enum { kUnfoldTeam = 32, kUnfoldTurns = 8, kUnfoldChunk = kUnfoldTeam * kUnfoldTurns };
 
 TERCET_STRUCT(UnfoldPlan) {
   Tiling tiling;
