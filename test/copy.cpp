@@ -132,6 +132,22 @@ TEST_P(Copy, TransposesCroppedAndFlippedViews) {
   }
 }
 
+// A GPU moves these in packs, unless the crop breaks their alignment.
+TEST_P(Copy, TransposesRowsOfWholePacks) {
+  check_permutation({64, 64}, {1, 0}, float32);
+  check_permutation({200, 132}, {1, 0}, float32);
+  check_permutation({72, 3, 68}, {2, 1, 0}, int32);
+  const Tensor x = random.bits({3, 144, 92}, float32);
+  for (const Slice& rows : {Slice{8, 80}, Slice{1, 69}, Slice{.step = -1}, Slice{.step = 2}}) {
+    for (const Slice& columns : {Slice{4, 88}, Slice{2, 86}, Slice{4, 87}}) {
+      const Array view = slice(slice(upload(x), 1, rows), 2, columns);
+      const Tensor expected = reference::slice(reference::slice(x, 1, rows), 2, columns);
+      EXPECT_TRUE(
+          identical(permute_dims(view, {0, 2, 1}), reference::permute_dims(expected, {0, 2, 1})));
+    }
+  }
+}
+
 TEST_P(Copy, MakesEveryViewContiguous) {
   for (const DType dtype : supported(kDTypeOfEachWidth)) {
     const Tensor x = random.bits({2, 9, 10, 36}, dtype);

@@ -39,6 +39,7 @@ add_library(tercet_cuda MODULE
   sift/detect.cu
   sort.cu
   sort_radix.cu
+  transpose.cu
   unpool.cu
   unwrap.cu
   wrap.cu)

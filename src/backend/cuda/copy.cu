@@ -2,8 +2,10 @@
 #include "backend/common/copy.hpp"
 #include "backend/copy.hpp"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/rearrange.cuh"
 #include "backend/cuda/runtime.cuh"
+#include "backend/cuda/transpose.cuh"
 
 namespace tercet::impl::cuda {
 namespace {
@@ -12,8 +14,9 @@ constexpr int kWordsPerThread = 4;
 
 template <class Word>
 __global__ void __launch_bounds__(kThreads)
-    copy_strided(const Word* __restrict__ source, Word* __restrict__ target,
+    copy_strided(const Word* source, Word* __restrict__ target,
                  const __grid_constant__ CopyPlan plan) {
+  wait_for_earlier_kernels();
   for (std::int64_t first = std::int64_t{blockIdx.x} * kThreads * kWordsPerThread + threadIdx.x;
        first < plan.count; first += thread_total() * kWordsPerThread) {
     Word words[kWordsPerThread];
@@ -39,12 +42,13 @@ struct Copy final : CopyKernels {
     widen_elements(from, to);
     const CopyPlan plan = plan_copy(from, to);
     visit_word(from.dtype, [&]<class Word>() {
-      run(launch, grid_for(divide_up(plan.count, kWordsPerThread)), copy_strided<Word>,
-          from.data<Word>(), to.data<Word>(), plan);
+      run_overlapped(launch, grid_for(divide_up(plan.count, kWordsPerThread)), copy_strided<Word>,
+                     from.data<Word>(), to.data<Word>(), plan);
     });
   }
 
   void transpose(Launch& launch, const View& source, const View& target) const override {
+    if (transpose_squares(launch, source, target)) return;
     rearrange(launch, source, target, plan_transposition(source, target, kThreads));
   }
 
