@@ -16,7 +16,7 @@ constexpr int kLanesOf = fold_lanes(sizeof(typename F::Word));
 
 // Leaves a state for each of the thread's slots. Alignment changes the loads, but not the order.
 template <class F, class Word, class State>
-__device__ void fold_slots(const Word* __restrict__ x, const void* centers, const FoldRule& rule,
+__device__ void fold_slots(const Word* x, const void* centers, const FoldRule& rule,
                            const FoldPlan& plan, const FoldPlace& place, State* folded) {
   constexpr int kLanes = kLanesOf<F>;
   using Words = Pack<Word, kLanes>;
@@ -26,6 +26,10 @@ __device__ void fold_slots(const Word* __restrict__ x, const void* centers, cons
 #pragma unroll
   for (int lane = 0; lane < kLanes; ++lane) {
     slots[lane] = fold_slot(plan, tile, place.member * kLanes + lane);
+  }
+  wait_for_earlier_kernels();
+#pragma unroll
+  for (int lane = 0; lane < kLanes; ++lane) {
     states[lane] = center[lane] = F::identity(rule);
     if (slots[lane].rows_left > 0) {
       center[lane] = F::center_at(rule, centers, first_center(plan, tile) + slots[lane].column);
@@ -65,6 +69,25 @@ __device__ void fold_slots(const Word* __restrict__ x, const void* centers, cons
   for (int lane = 0; lane < kLanes; ++lane) folded[lane] = states[lane];
 }
 
+// A block loads nothing while it halves, so it does that several times between barriers.
+constexpr int kHalvings = 3;
+
+// What a state would be after the lower half of the rows had been added to the upper, repeatedly.
+template <class F, int times, class State>
+__device__ __forceinline__ State halved(const FoldRule& rule, const State* states, int rows,
+                                        int columns, int at) {
+  if constexpr (times == 0) {
+    return states[at];
+  } else {
+    const int before = ((rows - 1) >> (times - 1)) + 1;
+    const bool has_partner = at < before / 2 * columns;
+    const int partner = has_partner ? at + (before + 1) / 2 * columns : at;
+    const State upper = halved<F, times - 1>(rule, states, rows, columns, at);
+    const State lower = halved<F, times - 1>(rule, states, rows, columns, partner);
+    return has_partner ? F::combine(rule, upper, lower) : upper;
+  }
+}
+
 template <class F>
 __global__ void __launch_bounds__(kThreads, 4)
     fold_tiles(const typename F::Word* x, const void* centers, void* __restrict__ results,
@@ -73,19 +96,19 @@ __global__ void __launch_bounds__(kThreads, 4)
   constexpr int kLanes = kLanesOf<F>;
   __shared__ State folded[kThreads * kLanes];
   const int team_size = plan.team_size.divisor, columns = plan.columns.divisor;
-  wait_for_earlier_kernels();
   for (std::int64_t block = blockIdx.x; block < blocks; block += gridDim.x) {
     const FoldPlace place = fold_place(plan, block, threadIdx.x);
     const bool has_tile = place.tile.rows > 0;
     fold_slots<F>(x, centers, rule, plan, place, folded + threadIdx.x * kLanes);
     __syncthreads();
     State* states = folded + place.team * team_size * kLanes;
-    for (int rows = plan.team_rows; rows > 1; rows = (rows + 1) / 2) {
-      const int count = has_tile ? rows / 2 * columns : 0, distance = (rows + 1) / 2 * columns;
+    for (int rows = plan.team_rows; rows > 1;) {
+      const int left = ((rows - 1) >> kHalvings) + 1;
 #pragma unroll 1
-      for (int at = place.member; at < count; at += team_size) {
-        states[at] = F::combine(rule, states[at], states[at + distance]);
+      for (int at = place.member; at < (has_tile ? left * columns : 0); at += team_size) {
+        states[at] = halved<F, kHalvings>(rule, states, rows, columns, at);
       }
+      rows = left;
       __syncthreads();
     }
     const std::int64_t first = first_total(plan, place.tile);
