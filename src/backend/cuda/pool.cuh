@@ -3,6 +3,7 @@
 
 #include "backend/common/pool.hpp"
 #include "backend/cuda/element.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/pool_group.h"
 #include "backend/portable/unpool_group.h"
@@ -17,9 +18,12 @@ inline Grid strip_grid(const PoolStrips& strips) {
   return {divide_up(strips.threads, kStripThreads), kStripThreads};
 }
 
-template <class Group, int form, class T>
+// Without indices, the compiler drops the work of tracking where a maximum is.
+template <class Group, int form, bool may_index, class T>
 __global__ void __launch_bounds__(kStripThreads, kStripBlocks)
-    pool_strips(const T* __restrict__ images, typename Group::Outputs outputs, PoolPlan plan) {
+    pool_strips(const T* images, typename Group::Outputs outputs, PoolPlan plan) {
+  wait_for_earlier_kernels();
+  if constexpr (!may_index) outputs = {outputs.values, nullptr, nullptr};
   for (std::int64_t thread = thread_number(); thread < plan.strips.threads;
        thread += thread_total()) {
     Group::pool_strip(images, outputs, plan, thread, form);
@@ -73,8 +77,13 @@ void pool(Launch& launch, const View& images,
   const T* pixels = images.data<T>();
   if (plan.team_shift == 0) {
     const auto start = [&](auto known) {
-      run(launch, strip_grid(plan.strips), pool_strips<Group, decltype(known)::value, T>, pixels,
-          outputs, plan);
+      constexpr int kForm = decltype(known)::value;
+      auto kernel = pool_strips<Group, kForm, !averages, T>;
+      if constexpr (kForm > kRowForm) {
+        if (!outputs.narrow_indices && !outputs.wide_indices)
+          kernel = pool_strips<Group, kForm, false, T>;
+      }
+      run_overlapped(launch, strip_grid(plan.strips), kernel, pixels, outputs, plan);
     };
     if constexpr (is_unrolled(kDTypeOf<T>)) {
       if (form == kRowForm) return start(std::integral_constant<int, kRowForm>());

@@ -29,22 +29,23 @@ void pool(Launch& launch, const View& images, const View& values,
           const std::optional<View>& indices, const Tiling& tiling, const Tiling* counted) {
   const bool averages = counted != nullptr;
   const int form = is_unrolled(images.dtype) ? forward_form(tiling) : 0;
-  const Program program{kPoolSource, define_pooling(images.dtype, form, averages)};
   const View index_view = indices.value_or(View{});
   const int index_size = indices ? static_cast<int>(size_of(indices->dtype)) : 0;
+  const Program program{
+      kPoolSource, define_pooling(images.dtype, form, averages) + define("INDEX_SIZE", index_size)};
   const int group = group_size(launch, program);
   const PoolPlan plan = plan_pool(tiling, averages ? *counted : tiling, images.shape[0],
                                   channels_of(images), averages, form, group);
   if (plan.team_shift == 0) {
     return run(launch, program, "pool_strips", Items{plan.strips.threads}, images, values,
-               index_view, index_size, plan);
+               index_view, plan);
   }
   const std::int64_t count = part_count(plan);
   const View parts = count > 1 ? launch.scratch({plan.outputs, count, 2}, DType::int64) : View{};
   const auto start = [&](int is_merging) {
     const std::int64_t groups = team_groups(plan, is_merging != 0, group);
-    run(launch, program, "pool_teams", Groups{groups}, images, values, index_view, index_size,
-        parts, plan, is_merging, groups);
+    run(launch, program, "pool_teams", Groups{groups}, images, values, index_view, parts, plan,
+        is_merging, groups);
   };
   start(0);
   if (count > 1) start(1);
