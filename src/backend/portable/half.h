@@ -22,6 +22,14 @@ TERCET_FUNCTION float float16_to_float(uint32_t bits) {
 }
 
 TERCET_FUNCTION uint16_t float_to_float16(float value) {
+#ifdef __CUDA_ARCH__
+  // The instruction would lose a NaN's sign and payload.
+  if (!is_nan(value)) {
+    uint16_t bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+  }
+#endif
   const uint32_t sign = (float_bits(value) >> 16) & 0x8000;
   const uint32_t magnitude = float_bits(value) & 0x7FFFFFFF;
   uint32_t narrowed = (magnitude - ((127 - 15) << 23) + 0xFFF + ((magnitude >> 13) & 1)) >> 13;
