@@ -1,5 +1,5 @@
 // Launches that are prepared while the kernel before them still runs. From sm_90 on, that saves
-// most of the gap between two kernels, which shows when the second is tiny.
+// most of the gap between two kernels, and a little of the host's time.
 #pragma once
 
 #include "backend/cuda/runtime.cuh"

@@ -1,4 +1,5 @@
 // A block takes a tile, as portable/rearrange_plan.h describes.
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/rearrange.cuh"
 
 #include <type_traits>
@@ -14,10 +15,11 @@ using PackOf = std::conditional_t<pack_words(sizeof(Word)) * sizeof(Word) == 8, 
 
 template <class Word>
 __global__ void __launch_bounds__(kThreads, 4)
-    rearrange_tiles(const Word* __restrict__ source, Word* __restrict__ target,
+    rearrange_tiles(const Word* source, Word* __restrict__ target,
                     const __grid_constant__ RearrangePlan plan) {
   using Group = RearrangeGroup<Word, PackOf<Word>, kThreads>;
   __shared__ uint4 stage[Group::kStageUnits];
+  wait_for_earlier_kernels();
   for (std::int64_t tile = blockIdx.x; tile < plan.tile_count; tile += gridDim.x) {
     Group::rearrange_tile(source, target, &plan, tile, stage);
   }
@@ -27,8 +29,9 @@ __global__ void __launch_bounds__(kThreads, 4)
 
 void rearrange(Launch& launch, const View& source, const View& target, const RearrangePlan& plan) {
   visit_word(source.dtype, [&]<class Word>() {
-    run(launch, {plan.tile_count}, rearrange_tiles<Word>, static_cast<const Word*>(source.memory),
-        static_cast<Word*>(target.memory), plan);
+    run_overlapped(launch, {plan.tile_count}, rearrange_tiles<Word>,
+                   static_cast<const Word*>(source.memory), static_cast<Word*>(target.memory),
+                   plan);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "backend/common/resize.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/resize_group.h"
 #include "backend/portable/resize_pick_group.h"
@@ -33,10 +34,11 @@ __global__ void __launch_bounds__(kThreads)
 
 template <class From, class To>
 __global__ void __launch_bounds__(kThreads, sizeof(To) > 4 ? 2 : 4)
-    sum_long_bands(const From* __restrict__ source, To* __restrict__ target,
+    sum_long_bands(const From* source, To* __restrict__ target,
                    const __grid_constant__ ResizeSumPlan plan) {
   using Group = ResizeSumGroup<From, To, kThreads>;
   __shared__ typename Group::SumShared shared;
+  wait_for_earlier_kernels();
   for (std::int64_t task = blockIdx.x; task < plan.tasks; task += gridDim.x) {
     Group::sum_chunks(source, target, plan, task, &shared);
   }
@@ -68,8 +70,8 @@ struct Resize final : ResizeKernels {
                  int runs) const override {
     const ResizeSumPlan plan = plan_resize_sums(target, axis, runs, kThreads);
     const auto start = [&]<class From, class To>() {
-      run(launch, {plan.tasks}, sum_long_bands<From, To>, source.data<From>(), target.data<To>(),
-          plan);
+      run_overlapped(launch, {plan.tasks}, sum_long_bands<From, To>, source.data<From>(),
+                     target.data<To>(), plan);
     };
     if (target.dtype != real_for(source.dtype)) return visit_resize(source, target, start);
     visit_pixel(source.dtype, [&]<class T>() { start.template operator()<T, RealFor<T>>(); });

@@ -4,6 +4,7 @@
 #include "backend/common/roi_forward.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/roi_backward.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/roi_planar_group.h"
@@ -15,11 +16,11 @@ namespace {
 
 template <class T, class Real, int pack>
 __global__ void __launch_bounds__(kThreads, 4)
-    pool_boxes(const T* __restrict__ features, const Real* __restrict__ boxes,
-               T* __restrict__ values, std::int32_t* __restrict__ argmax, RoiPlan plan,
-               Real scale) {
+    pool_boxes(const T* features, const Real* boxes, T* __restrict__ values,
+               std::int32_t* __restrict__ argmax, RoiPlan plan, Real scale) {
   using Group = RoiPoolGroup<T, Real, pack, kThreads>;
   __shared__ typename Group::Shared shared;
+  wait_for_earlier_kernels();
   for (std::int64_t task = blockIdx.x; task < plan.task_count; task += gridDim.x) {
     Group::pool_tile(features, boxes, values, argmax, plan, scale, task, &shared);
   }
@@ -27,11 +28,11 @@ __global__ void __launch_bounds__(kThreads, 4)
 
 template <class T, class Real>
 __global__ void __launch_bounds__(kThreads)
-    pool_planes(const T* __restrict__ features, const Real* __restrict__ boxes,
-                T* __restrict__ values, std::int32_t* __restrict__ argmax, RoiPlanarPlan plan,
-                Real scale) {
+    pool_planes(const T* features, const Real* boxes, T* __restrict__ values,
+                std::int32_t* __restrict__ argmax, RoiPlanarPlan plan, Real scale) {
   using Group = RoiPlanarGroup<T, Real, kThreads>;
   __shared__ typename Group::Maximum maxima[kThreads];
+  wait_for_earlier_kernels();
   for (std::int64_t task = blockIdx.x; task * Group::kTeams < plan.outputs; task += gridDim.x) {
     Group::pool_outputs(features, boxes, values, argmax, plan, scale, task, maxima);
   }
@@ -41,8 +42,8 @@ template <class T, class Real>
 void pool_with(Launch& launch, const View& features, bool is_planar, const View& boxes,
                const View& values, const View& argmax, double spatial_scale) {
   const auto run_with = [&](Grid grid, auto kernel, auto plan) {
-    run(launch, grid, kernel, features.data<T>(), boxes.data<Real>(), values.data<T>(),
-        argmax.data<std::int32_t>(), plan, static_cast<Real>(spatial_scale));
+    run_overlapped(launch, grid, kernel, features.data<T>(), boxes.data<Real>(), values.data<T>(),
+                   argmax.data<std::int32_t>(), plan, static_cast<Real>(spatial_scale));
   };
   const RoiShape shape = roi_shape(features, values);
   if (is_planar && has_few_large_planes(shape)) {

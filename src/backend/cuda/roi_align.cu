@@ -4,6 +4,7 @@
 #include "backend/common/roi_scatter.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/roi_backward.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/roi_align_group.h"
@@ -17,10 +18,11 @@ constexpr int kAlignThreads = 128;
 
 template <class T, int pack>
 __global__ void __launch_bounds__(kAlignThreads, sizeof(T) <= 4 ? 6 : 4)
-    align_boxes(const T* __restrict__ features, const RealFor<T>* __restrict__ boxes,
-                T* __restrict__ values, RoiRule<RealFor<T>> rule, RoiPlan plan) {
+    align_boxes(const T* features, const RealFor<T>* boxes, T* __restrict__ values,
+                RoiRule<RealFor<T>> rule, RoiPlan plan) {
   using Group = RoiAlignGroup<T, pack, kAlignThreads>;
   __shared__ typename Group::Shared shared;
+  wait_for_earlier_kernels();
   for (std::int64_t task = blockIdx.x; task < plan.task_count; task += gridDim.x) {
     Group::align_tile(features, boxes, values, rule, plan, task, &shared);
   }
@@ -37,9 +39,9 @@ struct RoiAlign final : RoiAlignKernels {
       const bool is_packed = !arranged.is_planar && has_packed_rows(features, kPack);
       const RoiPlan plan = plan_roi(roi_shape(features, values), boxes.shape[0], arranged.is_planar,
                                     is_packed ? kPack : 1, sizeof(T));
-      run(launch, {plan.task_count, kAlignThreads},
-          is_packed ? align_boxes<T, kPack> : align_boxes<T, 1>, features.data<T>(),
-          boxes.data<Real>(), values.data<T>(), roi_rule<Real>(options), plan);
+      run_overlapped(launch, {plan.task_count, kAlignThreads},
+                     is_packed ? align_boxes<T, kPack> : align_boxes<T, 1>, features.data<T>(),
+                     boxes.data<Real>(), values.data<T>(), roi_rule<Real>(options), plan);
     });
   }
 

@@ -1,4 +1,5 @@
 // Tiles of pixels gather from the boxes that touch them; see backend/portable/roi_backward_plan.h.
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/roi_backward.cuh"
 
 #include "backend/common/roi_backward.hpp"
@@ -20,6 +21,7 @@ __global__ void __launch_bounds__(kThreads)
 template <class Group>
 __global__ void __launch_bounds__(kThreads)
     cut_tiles(typename Group::Arrays arrays, RoiGatherPlan plan) {
+  wait_for_earlier_kernels();
   for (std::int64_t tile = thread_number(); tile < plan.tiles; tile += thread_total()) {
     Group::cut_tile(arrays, plan, tile);
   }
@@ -29,6 +31,7 @@ template <class Group, class Real>
 __global__ void __launch_bounds__(kThreads, sizeof(Real) == 4 ? 3 : 2)
     gather_tiles(typename Group::Arrays arrays, RoiRule<Real> rule, RoiGatherPlan plan) {
   __shared__ typename Group::Shared shared;
+  wait_for_earlier_kernels();
   const std::int64_t tasks = Group::gather_task_count(arrays, plan);
   for (std::int64_t task = blockIdx.x; task < tasks; task += gridDim.x) {
     Group::gather_tile(arrays, rule, plan, task, &shared);
@@ -38,6 +41,7 @@ __global__ void __launch_bounds__(kThreads, sizeof(Real) == 4 ? 3 : 2)
 template <class Group>
 __global__ void __launch_bounds__(kThreads)
     add_all_slices(typename Group::Arrays arrays, RoiGatherPlan plan) {
+  wait_for_earlier_kernels();
   const std::int64_t tasks = std::int64_t{arrays.totals->slots} * plan.shape.channels;
   for (std::int64_t task = blockIdx.x; task < tasks; task += gridDim.x) {
     Group::add_slices(arrays, plan, task);
@@ -60,11 +64,11 @@ void gather_with(Launch& launch, const RoiGradients& views, RoiRule<Real> rule) 
                                       gather.partials.data<Real>()};
   run(launch, grid_for(std::int64_t{plan.pieces} * kPieceTeam), mark_all_tiles<Group, Real>, arrays,
       rule, plan);
-  if (plan.slots > 0) run(launch, grid_for(plan.tiles), cut_tiles<Group>, arrays, plan);
-  run(launch, {gather.gather_tasks()}, gather_tiles<Group, Real>, arrays, rule, plan);
+  if (plan.slots > 0) run_overlapped(launch, grid_for(plan.tiles), cut_tiles<Group>, arrays, plan);
+  run_overlapped(launch, {gather.gather_tasks()}, gather_tiles<Group, Real>, arrays, rule, plan);
   if (plan.slots > 0) {
-    run(launch, {std::min(gather.slice_tasks(), kEnoughBlocks)}, add_all_slices<Group>, arrays,
-        plan);
+    run_overlapped(launch, {std::min(gather.slice_tasks(), kEnoughBlocks)}, add_all_slices<Group>,
+                   arrays, plan);
   }
 }
 

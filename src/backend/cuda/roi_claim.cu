@@ -1,5 +1,6 @@
 // Terms claim their pixels, a thread for each; see backend/portable/roi_claim_plan.h.
 #include "backend/common/roi_claim.hpp"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/roi_backward.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/roi_claim.h"
@@ -15,10 +16,12 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 __global__ void __launch_bounds__(kThreads) join_winners(ClaimArrays arrays, int terms) {
+  wait_for_earlier_kernels();
   if (thread_number() < terms) join_winner(arrays, static_cast<int>(thread_number()));
 }
 
 __global__ void __launch_bounds__(kThreads) write_winners(ClaimArrays arrays, int terms) {
+  wait_for_earlier_kernels();
   if (thread_number() < terms) write_winner(arrays, static_cast<int>(thread_number()));
 }
 
@@ -31,8 +34,8 @@ void claim_roi_gradients(Launch& launch, const RoiGradients& views, const RoiOpt
                            is_pooled ? views.argmax.data<int>() : nullptr, views.result.data<int>(),
                            terms.data<ClaimTerm>()};
   run(launch, grid_for(plan.sites), bid_for_sites, arrays, roi_rule<float>(options), plan);
-  run(launch, grid_for(plan.terms), join_winners, arrays, plan.terms);
-  run(launch, grid_for(plan.terms), write_winners, arrays, plan.terms);
+  run_overlapped(launch, grid_for(plan.terms), join_winners, arrays, plan.terms);
+  run_overlapped(launch, grid_for(plan.terms), write_winners, arrays, plan.terms);
 }
 
 }  // namespace tercet::impl::cuda

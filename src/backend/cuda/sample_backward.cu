@@ -3,6 +3,7 @@
 #include "backend/common/sample_backward.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/group_prelude.h"
 
@@ -65,10 +66,10 @@ __global__ void __launch_bounds__(kGroup, kResidentSurveys<T, kTaps>)
 
 template <class T, int kTaps, class Real = RealFor<T>>
 __global__ void __launch_bounds__(kGroup, kResidentGathers<T, kTaps>)
-    gather_kernel(const T* __restrict__ grad, const Real* __restrict__ maps, int* ledger,
-                  int* lists, Real* __restrict__ parts, T* __restrict__ grad_images,
-                  Sampling sampling, BackwardPlan plan, bool is_late) {
+    gather_kernel(const T* grad, const Real* maps, int* ledger, int* lists, Real* parts,
+                  T* __restrict__ grad_images, Sampling sampling, BackwardPlan plan, bool is_late) {
   __shared__ typename Adjoint<T, kTaps>::Stage stage;
+  wait_for_earlier_kernels();
   const std::int64_t count = (is_late ? ledger[kSliceCount] : plan.tiles) * plan.by_series.divisor;
   for (std::int64_t series = blockIdx.x; series < count; series += gridDim.x) {
     if (threadIdx.x == 0) {
@@ -83,10 +84,11 @@ __global__ void __launch_bounds__(kGroup, kResidentGathers<T, kTaps>)
 // The second time, this also cuts the slices.
 template <class Real, int kTaps>
 __global__ void __launch_bounds__(kGroup)
-    sort_kernel(const Real* __restrict__ maps, int* ledger, int* lists, Sampling sampling,
-                BackwardPlan plan, bool is_counting) {
+    sort_kernel(const Real* maps, int* ledger, int* lists, Sampling sampling, BackwardPlan plan,
+                bool is_counting) {
   using Threads = Adjoint<Real, kTaps>;
   __shared__ int bins[kGroup];
+  wait_for_earlier_kernels();
   if (ledger[kIsAnyPutOff] == 0) return;
   for (std::int64_t tile = thread_number(); !is_counting && tile < plan.tiles;
        tile += thread_total()) {
@@ -99,6 +101,7 @@ __global__ void __launch_bounds__(kGroup)
 }
 
 __global__ void __launch_bounds__(kGroup) bin_kernel(int* ledger, int* lists, BackwardPlan plan) {
+  wait_for_earlier_kernels();
   for (std::int64_t tile = thread_number(); tile < plan.tiles; tile += thread_total()) {
     Adjoint<float, 1>::place_bin(ledger_in(ledger, plan), lists_in(lists, plan), plan, tile);
   }
@@ -106,8 +109,9 @@ __global__ void __launch_bounds__(kGroup) bin_kernel(int* ledger, int* lists, Ba
 
 template <class T>
 __global__ void __launch_bounds__(kGroup)
-    part_kernel(const int* ledger, int* lists, const RealFor<T>* __restrict__ parts,
-                T* __restrict__ grad_images, Sampling sampling, BackwardPlan plan) {
+    part_kernel(const int* ledger, int* lists, const RealFor<T>* parts, T* __restrict__ grad_images,
+                Sampling sampling, BackwardPlan plan) {
+  wait_for_earlier_kernels();
   if (ledger[kPartCount] == 0) return;
   const std::int64_t count = std::int64_t{ledger[kSliceCount]} * sampling.channels * kTilePixels;
   for (std::int64_t index = thread_number(); index < count; index += thread_total()) {
@@ -134,24 +138,27 @@ struct Passes {
   }
 
   void gather_tiles(std::int64_t blocks, const BackwardWork& work, bool is_late) const {
-    run(launch, {blocks, kGroup}, gather_kernel<T, kTaps>, work.grad.data<T>(),
-        work.maps.data<Real>(), work.ledger.data<int>(), work.lists.data<int>(),
-        work.parts.data<Real>(), work.grad_images.data<T>(), work.sampling, work.plan, is_late);
+    run_overlapped(launch, {blocks, kGroup}, gather_kernel<T, kTaps>, work.grad.data<T>(),
+                   work.maps.data<Real>(), work.ledger.data<int>(), work.lists.data<int>(),
+                   work.parts.data<Real>(), work.grad_images.data<T>(), work.sampling, work.plan,
+                   is_late);
   }
 
   void sort_blocks(std::int64_t blocks, const BackwardWork& work, bool is_counting) const {
-    run(launch, {blocks, kGroup}, sort_kernel<Real, kTaps>, work.maps.data<Real>(),
-        work.ledger.data<int>(), work.lists.data<int>(), work.sampling, work.plan, is_counting);
+    run_overlapped(launch, {blocks, kGroup}, sort_kernel<Real, kTaps>, work.maps.data<Real>(),
+                   work.ledger.data<int>(), work.lists.data<int>(), work.sampling, work.plan,
+                   is_counting);
   }
 
   void place_bins(std::int64_t blocks, const BackwardWork& work) const {
-    run(launch, {blocks, kGroup}, bin_kernel, work.ledger.data<int>(), work.lists.data<int>(),
-        work.plan);
+    run_overlapped(launch, {blocks, kGroup}, bin_kernel, work.ledger.data<int>(),
+                   work.lists.data<int>(), work.plan);
   }
 
   void add_slices(std::int64_t blocks, const BackwardWork& work) const {
-    run(launch, {blocks, kGroup}, part_kernel<T>, work.ledger.data<int>(), work.lists.data<int>(),
-        work.parts.data<Real>(), work.grad_images.data<T>(), work.sampling, work.plan);
+    run_overlapped(launch, {blocks, kGroup}, part_kernel<T>, work.ledger.data<int>(),
+                   work.lists.data<int>(), work.parts.data<Real>(), work.grad_images.data<T>(),
+                   work.sampling, work.plan);
   }
 
   const Launch& launch;

@@ -2,6 +2,7 @@
 #include "backend/common/wrap.hpp"
 #include "backend/cuda/element.cuh"
 #include "backend/cuda/kernels.cuh"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/wrap_group.h"
 #include "backend/wrap.hpp"
@@ -37,9 +38,9 @@ __device__ T from_sum(SumFor<T> sum) {
 
 template <class T, int twins, int terms>
 __global__ void __launch_bounds__(kThreads, sizeof(T) > 4 ? 2 : 4)
-    wrap_pixels(const T* __restrict__ source, T* __restrict__ images,
-                const __grid_constant__ WrapPlan plan) {
+    wrap_pixels(const T* source, T* __restrict__ images, const __grid_constant__ WrapPlan plan) {
   using Group = WrapGroup<T, SumFor<T>, to_sum<T>, from_sum<T>, twins, terms>;
+  wait_for_earlier_kernels();
   for (std::int64_t thread = thread_number(); thread < plan.threads; thread += thread_total()) {
     Group::add_twins(source, images, &plan, thread);
   }
@@ -55,7 +56,8 @@ void add_terms(Launch& launch, const View& source, const View& images, const Til
     if constexpr (sizeof(T) <= 4) {
       if (has_many_twins) kernel = wrap_pixels<T, kManyTwins.twins, kManyTwins.terms>;
     }
-    run(launch, grid_for(plan.threads), kernel, source.data<T>(), images.data<T>(), plan);
+    run_overlapped(launch, grid_for(plan.threads), kernel, source.data<T>(), images.data<T>(),
+                   plan);
   });
 }
 
