@@ -51,6 +51,9 @@ def compare_threads(photo: Path, seconds: float) -> None:
     descriptors = tc.random.integers((2, 10000, 128), 0, 100, seed=0, dtype=tc.uint8, device=cpu)
     calls["match"] = partial(tc.match, descriptors[0], descriptors[1])
 
+    # Once loaded, an OpenBLAS with threads of its own keeps the cores busy for a moment.
+    calls["matmul"]()
+
     openmp = ctypes.CDLL("libgomp.so.1")
     most = openmp.omp_get_max_threads()
 
