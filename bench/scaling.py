@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from timing import Call, median_seconds, waiter
+from timing import Call, median_seconds, medians_by_turns, waiter
 from trial import Op, evaluated, to_tercet
 from workloads import Inputs, headline_ops, other_ops
 
@@ -36,11 +36,12 @@ def print_table(columns: tuple[str, str], rows: Iterable[tuple[str, float, float
 def compare_inputs(
     columns: tuple[str, str], pair: tuple[Inputs, Inputs], device: tc.Device, seconds: float
 ) -> None:
-    def timed(inputs: Inputs, name: str) -> float:
-        return median_seconds(call_of(headline_ops(inputs)[name], device), waiter(device), seconds)
+    def row(name: str) -> tuple[str, float, float]:
+        calls = [(call_of(headline_ops(each)[name], device), waiter(device)) for each in pair]
+        first, second = medians_by_turns(calls, seconds)
+        return name, first, second
 
-    names = headline_ops(pair[0])
-    print_table(columns, ((name, timed(pair[0], name), timed(pair[1], name)) for name in names))
+    print_table(columns, map(row, headline_ops(pair[0])))
 
 
 def compare_threads(photo: Path, seconds: float) -> None:
