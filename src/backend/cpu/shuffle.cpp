@@ -1,8 +1,7 @@
 // A block is a few vectors of the target. Each is put together in steps, which load neighbouring
 // elements of the source and move the wanted ones to their lanes. All blocks take the same steps,
 // so several go through them together. Elements of four bytes or more move as 32-bit lanes.
-// Narrower
-// ones move as bytes.
+// Narrower ones move as bytes.
 #define HWY_TARGET_INCLUDE "backend/cpu/shuffle.cpp"
 #include <hwy/foreach_target.h>
 

@@ -27,7 +27,7 @@ __device__ void fold_slots(const Word* x, const void* centers, const FoldRule& r
   for (int lane = 0; lane < kLanes; ++lane) {
     slots[lane] = fold_slot(plan, tile, place.member * kLanes + lane);
   }
-  wait_for_earlier_kernels();
+  wait_for_earlier_kernels();  // Only now, so that the arithmetic above overlaps them.
 #pragma unroll
   for (int lane = 0; lane < kLanes; ++lane) {
     states[lane] = center[lane] = F::identity(rule);
@@ -72,7 +72,8 @@ __device__ void fold_slots(const Word* x, const void* centers, const FoldRule& r
 // A block loads nothing while it halves, so it does that several times between barriers.
 constexpr int kHalvings = 3;
 
-// What a state would be after the lower half of the rows had been added to the upper, repeatedly.
+// What a state would be after the later half of the rows had been added to the earlier, repeatedly.
+// No two results read the same state, so they may be written in place.
 template <class F, int times, class State>
 __device__ __forceinline__ State halved(const FoldRule& rule, const State* states, int rows,
                                         int columns, int at) {
@@ -82,9 +83,9 @@ __device__ __forceinline__ State halved(const FoldRule& rule, const State* state
     const int before = ((rows - 1) >> (times - 1)) + 1;
     const bool has_partner = at < before / 2 * columns;
     const int partner = has_partner ? at + (before + 1) / 2 * columns : at;
-    const State upper = halved<F, times - 1>(rule, states, rows, columns, at);
-    const State lower = halved<F, times - 1>(rule, states, rows, columns, partner);
-    return has_partner ? F::combine(rule, upper, lower) : upper;
+    const State earlier = halved<F, times - 1>(rule, states, rows, columns, at);
+    const State later = halved<F, times - 1>(rule, states, rows, columns, partner);
+    return has_partner ? F::combine(rule, earlier, later) : earlier;
   }
 }
 

@@ -7,8 +7,8 @@
 
 enum { kLimbs = sizeof(Real) / 4 };
 
-// A magnitude is the exponent field of a Real, in its place in the top word. Scaling by one then
-// takes a single multiplication.
+// A magnitude is the exponent field of a Real, in its place in the top word. It so turns into a
+// power of two with no arithmetic.
 enum {
   kLeastMagnitude = sizeof(Real) == 4 ? 1 << 23 : 1 << 20,
   kNotFinite = 0x7FFFFFFF / kLeastMagnitude * kLeastMagnitude,
@@ -52,7 +52,7 @@ TERCET_GROUP_FUNCTION void add_term(Real term, int sum, int bits, TERCET_LOCAL S
     if (!(term > -(Real)INFINITY)) atomic_max(sums->words[1] + sum, 1);
     return;
   }
-  // The first product is below 4.
+  // The first factor is twice the reciprocal of the magnitude, and brings every term below 4.
   Real scaled = term * power_with(kNotFinite - magnitude) * two_to_the(bits - 2);
   TERCET_UNROLL
   for (int limb = 0; limb < kLimbs; ++limb) {

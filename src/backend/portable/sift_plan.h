@@ -81,7 +81,7 @@ TERCET_STRUCT(FrameWalk) {
   float slopes[2], reaches[2];  // The square is where two bands cross, measured along a row.
 };
 
-// Moves on to the row that holds the pixel, if that lies past the end of this one.
+// Pixels that would pass the end of a row are counted on in the next.
 TERCET_FUNCTION FrameWalk walk_ahead(FrameWalk walk, SiftPatch patch, int pixels) {
   for (walk.x += pixels; walk.x >= walk.end && ++walk.y < patch.top + patch.rows;) {
     float low = (float)patch.left, high = (float)(patch.left + patch.columns - 1);
@@ -106,6 +106,7 @@ TERCET_FUNCTION FrameWalk frame_walk(SiftFrame frame, int thread) {
   const float cosine = fabs(frame.cosine) > tiny ? frame.cosine : tiny;
   const float sine = fabs(frame.sine) > tiny ? frame.sine : tiny;
   const float reach = TERCET_SIFT_REACH + 0.01f;
+  // It starts from an empty row above the patch.
   const FrameWalk walk = {frame.patch.top - 1,
                           0,
                           0,

@@ -36,14 +36,14 @@ using WideKey = std::conditional_t<sizeof(Key) < 4, std::uint32_t, Key>;
 // A key's bucket is the number of splitters that do not exceed it. Keys that differ only in
 // `minor_bits` share one.
 template <class Key, class Make>
-std::vector<WideKey<Key>> choose_splitters(int count, int buckets, Key minor_bits, Key* keys,
+std::vector<WideKey<Key>> choose_splitters(int count, int buckets, Key minor_bits, Key* spare,
                                            const Make& make) {
   constexpr int kSamplesPerBucket = 32;
   std::vector<WideKey<Key>> sample(buckets * kSamplesPerBucket);
   for (int number = 0; number < std::ssize(sample); ++number) {
     const int at = sampled_place(number, count);
-    make(at, at + 1, keys);
-    sample[number] = keys[at];
+    make(at, at + 1, spare);
+    sample[number] = spare[at];
   }
   sort_keys(sample.data(), static_cast<int>(sample.size()));
   std::vector<WideKey<Key>> splitters(buckets - 1);
@@ -88,9 +88,10 @@ void sort_run(int count, Key* sorted, Key* spare, Key minor_bits, const Make& ma
     return complete(0, count);
   }
 
-  constexpr int kMostBuckets = 128;  // Several for each thread even out their sizes.
+  constexpr int kMostBuckets = 128;
   const int threads = thread_count();
   const int parts = std::max<int>(count / (kCachedBytes / sizeof(WideKey<Key>)), threads);
+  // Several buckets for each thread even out their sizes.
   const int buckets = static_cast<int>(
       std::bit_floor<unsigned>(std::min({8 * threads, count / kBlockOfKeys, kMostBuckets})));
   const auto splitters = choose_splitters(count, buckets, minor_bits, spare, make);
