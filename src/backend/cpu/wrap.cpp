@@ -111,9 +111,18 @@ class Batches {
   AlignedVector<std::byte> sorted_;
 };
 
+// How far ahead to fetch. A batch reads many short runs at once, which a processor does not
+// foresee, so it fetches the next batch's terms if the cache has room for them.
+std::int64_t lead_for(const Tiling& tiling, Inner inner, std::int64_t bytes) {
+  constexpr std::int64_t kShortLead = 512, kMostBatchBytes = 128 << 10;
+  const std::int64_t row_terms = std::int64_t{tiling.columns.count} * tap_count(tiling);
+  if (row_terms > kMostBatchBytes / kBatch / bytes) return kShortLead;
+  return std::max(kBatch * row_pitches(tiling, inner).window * bytes, kShortLead);
+}
+
 void add_strip(const View& source, const View& images, const Tiling& tiling, Range strip,
                Inner inner) {
-  constexpr std::int64_t kGroupBytes = 8 << 10, kLeadBytes = 256;
+  constexpr std::int64_t kGroupBytes = 8 << 10;
   const Job job(source, tiling, strip, inner);
   const std::int64_t bytes = size_of(images.dtype), planes = images.shape[0];
   const std::int64_t height = tiling.rows.length, row_bytes = tiling.columns.length * bytes;
@@ -129,7 +138,7 @@ void add_strip(const View& source, const View& images, const Tiling& tiling, Ran
   const std::int64_t strips = divide_up(tiling.columns.length, job.width);
   const std::int64_t line_bytes = (source.bytes() + images.bytes()) / strips / lines;
   parallel_for(lines, line_bytes, [&](auto begin, auto end) {
-    Batches batches(job, step > 1 ? step * plane_bytes : kLeadBytes);
+    Batches batches(job, step > 1 ? step * plane_bytes : lead_for(tiling, inner, bytes));
     std::int64_t first = begin / height * step, y = begin % height;
     for (std::int64_t line = begin; line < end; ++line) {
       const WrapTerms terms = wrap_terms(job.down, static_cast<int>(y));
