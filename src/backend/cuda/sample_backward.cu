@@ -138,10 +138,15 @@ struct Passes {
   }
 
   void gather_tiles(std::int64_t blocks, const BackwardWork& work, bool is_late) const {
-    run_overlapped(launch, {blocks, kGroup}, gather_kernel<T, kTaps>, work.grad.data<T>(),
-                   work.maps.data<Real>(), work.ledger.data<int>(), work.lists.data<int>(),
-                   work.parts.data<Real>(), work.grad_images.data<T>(), work.sampling, work.plan,
-                   is_late);
+    const auto start = [&](auto... arguments) {
+      // Slices may occupy only the first few blocks, which an early start packs onto few
+      // processors.
+      is_late ? run(launch, {blocks, kGroup}, arguments...)
+              : run_overlapped(launch, {blocks, kGroup}, arguments...);
+    };
+    start(gather_kernel<T, kTaps>, work.grad.data<T>(), work.maps.data<Real>(),
+          work.ledger.data<int>(), work.lists.data<int>(), work.parts.data<Real>(),
+          work.grad_images.data<T>(), work.sampling, work.plan, is_late);
   }
 
   void sort_blocks(std::int64_t blocks, const BackwardWork& work, bool is_counting) const {
