@@ -1,9 +1,9 @@
 // A block takes a tile, as portable/rearrange_plan.h describes.
-#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/rearrange.cuh"
 
 #include <type_traits>
 
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/rearrange_group.h"
 

@@ -1,8 +1,8 @@
 // Tiles of pixels gather from the boxes that touch them; see backend/portable/roi_backward_plan.h.
-#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/roi_backward.cuh"
 
 #include "backend/common/roi_backward.hpp"
+#include "backend/cuda/overlap.cuh"
 #include "backend/cuda/runtime.cuh"
 #include "backend/portable/roi_backward_group.h"
 
